@@ -1,0 +1,19 @@
+format: jb-book
+root: book/00-welcome
+parts:
+  - caption: The problem
+    chapters:
+      - file: book/01-one-to-many
+      - file: book/02-laws-and-samples
+  - caption: Up to the barrier
+    chapters:
+      - file: book/03-projection
+      - file: book/04-residuals
+      - file: book/05-ceiling
+  - caption: Past the barrier
+    chapters:
+      - file: book/06-likelihood
+      - file: book/07-variance-suppression
+  - caption: Case studies
+    chapters:
+      - file: book/10-two-branch-study

@@ -1,0 +1,5 @@
+"""The library behind the course. `__init__.pyi` lists its names; each loads on first use."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,98 @@
+"""Turn what a caller hands us into arrays of a known shape, or say what is wrong with it."""
+
+from numbers import Integral, Real
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Array: TypeAlias = NDArray[Any]  # of floats
+Indices: TypeAlias = NDArray[np.intp]
+Seed: TypeAlias = int | np.random.Generator
+
+
+def as_numbers(values: ArrayLike, name: str) -> Array:
+    """Finite real numbers, in any shape."""
+    try:
+        array = np.asarray(values)
+        if array.dtype.kind not in "biufO":
+            raise TypeError(f"its type is {array.dtype}")
+        array = array.astype(float, copy=False)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must hold real numbers: {error}") from None
+    if array.size == 0:
+        raise ValueError(f"{name} is empty")
+    bad = ~np.isfinite(array)
+    if np.ma.isMaskedArray(values):
+        bad |= np.ma.getmaskarray(values)
+    if bad.any():
+        raise ValueError(
+            f"{name} has {bad.sum()} missing (NaN) or infinite value(s), the first in row "
+            f"{np.argwhere(np.atleast_1d(bad))[0, 0]}; drop those rows or fill them in"
+        )
+    return array
+
+
+def as_vector(values: ArrayLike, name: str) -> Array:
+    """One number per row, as (n,). An (n, 1) column is flattened, so it never broadcasts."""
+    array = as_numbers(values, name)
+    if array.shape[1:] not in [(), (1,)]:
+        raise ValueError(f"{name} must have one number per row, but its shape is {array.shape}")
+    return array.reshape(-1)
+
+
+def as_columns(values: ArrayLike, name: str = "x") -> Array:
+    """One or more numbers per row, as (n, d)."""
+    array = np.atleast_1d(as_numbers(values, name))
+    if array.ndim > 2:
+        raise ValueError(f"{name} must have shape (n,) or (n, d), not {array.shape}")
+    return array.reshape(len(array), -1)
+
+
+def require_same_rows(**arrays: np.ndarray) -> None:
+    if len({len(array) for array in arrays.values()}) > 1:
+        lengths = ", ".join(f"{name} has {len(array)}" for name, array in arrays.items())
+        raise ValueError(f"the numbers of rows differ: {lengths}")
+
+
+def as_pairs(x: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
+    """Inputs (n, d) and outputs (n,) that belong together."""
+    x, y = as_columns(x), as_vector(y, "y")
+    require_same_rows(x=x, y=y)
+    return x, y
+
+
+def as_vectors(**named: ArrayLike) -> list[Array]:
+    """Several (n,) arrays of one length."""
+    vectors = {name: as_vector(values, name) for name, values in named.items()}
+    require_same_rows(**vectors)
+    return list(vectors.values())
+
+
+def as_group_codes(groups: ArrayLike, rows: int) -> Indices:
+    """Labels of any one kind (numbers, names, dates) as 0, 1, 2, ..."""
+    labels = np.asarray(groups)
+    if labels.shape not in [(rows,), (rows, 1)]:
+        raise ValueError(f"groups needs one label for each of {rows} rows, not {labels.shape}")
+    try:
+        distinct, codes = np.unique(labels.reshape(-1), return_inverse=True)
+        if (distinct != distinct).any():  # only NaN and NaT differ from themselves
+            raise TypeError
+    except TypeError:
+        raise ValueError("groups has missing labels, or labels of mixed types") from None
+    if len(distinct) < 2:
+        raise ValueError("groups must mark at least two independent groups of rows")
+    return codes
+
+
+def require_whole(value: int, name: str, minimum: int = 0) -> None:
+    if not isinstance(value, Integral) or value < minimum:
+        raise ValueError(f"{name} must be a whole number of at least {minimum}, not {value!r}")
+
+
+def require_between(
+    value: float, name: str, low: float, high: float = np.inf, *, strict: bool = False
+) -> None:
+    if not isinstance(value, Real) or not (low < value < high if strict else low <= value <= high):
+        interval = f"({low:g}, {high:g})" if strict else f"[{low:g}, {high:g}]"
+        raise ValueError(f"{name} must be a number in {interval}, not {value!r}")

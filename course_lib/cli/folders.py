@@ -1,0 +1,20 @@
+"""Where the course's own material is, and where the user's copy is."""
+
+from pathlib import Path
+
+PACKAGE = Path(__file__).parents[1]
+
+
+def material() -> Path:
+    """A wheel carries the chapters inside the package. In a checkout they are beside it."""
+    return PACKAGE / "material" if (PACKAGE / "material").is_dir() else PACKAGE.parent
+
+
+def course_root() -> Path:
+    """The copy of the course that the working directory is in."""
+    for folder in (Path.cwd(), *Path.cwd().parents):
+        if (folder / "_toc.yml").is_file() and (folder / "_config.yml").is_file():
+            return folder
+    raise ValueError(
+        f"there is no course in {Path.cwd()}; make one with `course new DIR`, then `cd DIR`"
+    )

@@ -1,0 +1,1 @@
+"""Is anything left in the residual, and does the error that remains matter?"""

@@ -1,0 +1,126 @@
+"""The share of the residual that many smooth probes remove together, and each one alone."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from math import comb
+
+import numpy as np
+
+from ..arrays import Array, Indices
+from ..bases import exponents, legendre
+from .probes import ratio, standardise, sum_by_group
+from .ranks import Ranked
+from .shares import Interval, Share
+
+MAX_DEGREE = 16
+MAX_PROBES = 100
+ROWS_PER_PROBE = 5
+CHUNK = 20_000  # rows at a time, so that memory does not grow with rows × probes
+
+
+@dataclass(frozen=True)
+class Direction:
+    """One standardised probe. The square of `correlation` is its effect size e."""
+
+    name: str
+    inputs: tuple[int, ...]  # the columns of x that it depends on
+    correlation: float
+    standard_error: float
+
+    def interval(self, z: float) -> Interval:
+        size, margin = abs(self.correlation), z * self.standard_error
+        return Interval(size**2, max(size - margin, 0) ** 2, min(size + margin, 1) ** 2)
+
+
+def probe_jointly(
+    inputs: Sequence[Ranked], extra: dict[str, Array], r: Array, groups: Indices | None
+) -> tuple[Share, list[Direction]]:
+    """Probe with polynomials of the ranks (the constant included) and with `extra` columns.
+
+    r is scaled so that Σ r² = 1. Rows of one group must be next to each other.
+    """
+    n = len(r)
+    degree = _affordable_degree(n, len(inputs))
+    powers = exponents(len(inputs), degree)
+    useful = (powers < [column.distinct for column in inputs]).all(axis=1)
+    ranks = np.column_stack([2 * column.rank - 1 for column in inputs])
+    others = np.column_stack([standardise(column) for column in extra.values()])
+    chunks = [slice(start, start + CHUNK) for start in range(0, n, CHUNK)]
+
+    def probes(rows: slice) -> Array:
+        return np.hstack([legendre(ranks[rows], degree)[:, useful], others[rows]])
+
+    first = probes(chunks[0])
+    gram, total = first.T @ first, r[chunks[0]] @ first
+    for rows in chunks[1:]:
+        psi = probes(rows)
+        gram, total = gram + psi.T @ psi, total + r[rows] @ psi
+    orthonormal, alone = _orthonormalising(gram), _standardising(gram, len(extra))
+
+    beta = total @ orthonormal
+    by_group, own, own_alone = [], 0.0, np.zeros(len(gram))
+    scores = (r[rows, None] * (probes(rows) if rows.start else first) for rows in chunks)
+    for S in scores if groups is None else _group_sums(scores, (groups[c] for c in chunks)):
+        whitened = S @ orthonormal
+        squares = np.einsum("gk,gk->g", whitened, whitened)
+        by_group.append(whitened @ beta - squares)
+        own += squares.sum()
+        own_alone += np.square(S @ alone).sum(axis=0)
+
+    # Leaving out each row's pair with itself also leaves out about k / n of the structure.
+    kept = max(1 - len(beta) / n, 0.5)
+    share = Share.from_pairs("all probes together", np.concatenate(by_group), own)
+    labels = [_describe(row, inputs) for row in powers[useful]] + [(name, ()) for name in extra]
+    directions = [
+        Direction(name, axes, float(correlation), float(error))
+        for (name, axes), correlation, error in zip(
+            labels, total @ alone, np.sqrt(own_alone), strict=True
+        )
+    ]
+    return share.rescaled(1 / kept), directions
+
+
+def _affordable_degree(rows: int, inputs: int) -> int:
+    budget = min(MAX_PROBES, rows // ROWS_PER_PROBE)
+    return max(p for p in range(MAX_DEGREE + 1) if comb(p + inputs, inputs) <= budget)
+
+
+def _orthonormalising(gram: Array) -> Array:
+    """A matrix that turns the probes into orthonormal ones, and drops any that repeat."""
+    eigenvalues, vectors = np.linalg.eigh(gram)
+    keep = eigenvalues > 1e-10 * eigenvalues[-1]
+    return vectors[:, keep] / np.sqrt(eigenvalues[keep])
+
+
+def _standardising(gram: Array, extras: int) -> Array:
+    """A matrix that centres each probe but the first (the constant), and gives each length 1.
+
+    The extra probes, which come last, keep only what they add to the polynomials.
+    """
+    n = gram[0, 0]
+    centring = np.eye(len(gram))
+    centring[0, 1:] = -gram[0, 1:] / n
+    basis = _orthonormalising(gram[:-extras, :-extras])
+    centring[:-extras, -extras:] = -basis @ basis.T @ gram[:-extras, -extras:]
+    squares = np.einsum("jk,jk->k", centring, gram @ centring)
+    return centring * ratio(1.0 * (squares > 1e-10 * n), np.sqrt(np.abs(squares)))
+
+
+def _group_sums(scores: Iterable[Array], groups: Iterable[Indices]) -> Iterator[Array]:
+    """Sum the rows of each group, where a group may run on from one chunk into the next."""
+    unfinished, last_group = np.zeros((0, 0)), -1
+    for block, codes in zip(scores, groups, strict=True):
+        sums = sum_by_group(block, codes - codes[0])
+        if codes[0] == last_group:
+            sums[:1] += unfinished
+        elif last_group >= 0:
+            yield unfinished
+        yield sums[:-1]
+        unfinished, last_group = sums[-1:], codes[-1]
+    yield unfinished
+
+
+def _describe(powers: Indices, inputs: Sequence[Ranked]) -> tuple[str, tuple[int, ...]]:
+    axes = tuple(axis for axis, power in enumerate(powers.tolist()) if power)
+    parts = [f"degree {powers[axis]} in {inputs[axis].name}" for axis in axes]
+    return " × ".join(parts) or "a constant offset", axes

@@ -1,0 +1,32 @@
+"""Figures with sliders. Each is defined once, and works both in Jupyter and in the book."""
+
+from . import marks
+from .ceiling import ceiling
+from .conditioning import coarsening, slicing
+from .explorer import Explorer, Panel, Slider
+from .fitting import bases, first_look, losses
+from .likelihood import gaussian_family, learned_scale
+from .marks import Axis
+from .residuals import paper_rule, traps
+from .study import two_branch_study
+from .suppression import suppression
+
+__all__ = [
+    "Axis",
+    "Explorer",
+    "Panel",
+    "Slider",
+    "bases",
+    "ceiling",
+    "coarsening",
+    "first_look",
+    "gaussian_family",
+    "learned_scale",
+    "losses",
+    "marks",
+    "paper_rule",
+    "slicing",
+    "suppression",
+    "traps",
+    "two_branch_study",
+]

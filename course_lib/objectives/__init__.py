@@ -1,0 +1,1 @@
+"""Models that return a law and not a point, and the losses that train them."""

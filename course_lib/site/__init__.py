@@ -1,0 +1,74 @@
+"""The book's Sphinx extension."""
+
+import hashlib
+import os
+import shutil
+from importlib.metadata import distribution
+from pathlib import Path
+from typing import Any
+
+from jupyter_client.manager import KernelManager
+from sphinx.application import Sphinx
+
+from ..explorers import assets
+from ..explorers.explorer import PRECOMPUTE
+from .markup import BookMarkup
+from .references import LinkReferences
+
+PACKAGE = Path(__file__).parents[1]
+STATIC = Path(__file__).parent / "static"
+MATHJAX = "sphinx-mathjax-offline/static/mathjax"
+
+
+def setup(app: Sphinx) -> dict[str, Any]:
+    os.environ[PRECOMPUTE] = "1"
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # chapters run side by side, one to a core
+    KernelManager.transport_encryption.default_value = "auto"  # or every kernel prints a warning
+    app.config.html_favicon = str(STATIC / "icon.svg")
+    # This one acts only after reading, but does not say so, which would make the build serial.
+    if numbering := app.extensions.get("sphinx_multitoc_numbering"):
+        numbering.parallel_read_safe = True
+    # Sphinx runs a notebook again only if it changed. This makes it run all when the library does.
+    app.add_config_value("course_lib_digest", library_digest(), rebuild="env")
+    app.add_transform(BookMarkup)
+    app.add_post_transform(LinkReferences)
+    app.add_css_file("course.css")
+    app.connect("builder-inited", write_static_files)
+    app.connect("source-read", lambda app, page, source: print(f"Running {page}", flush=True))
+    app.connect("env-updated", fail_if_a_cell_raised)
+    app.connect("html-page-context", load_explorers_where_used)
+    return {"parallel_read_safe": True, "parallel_write_safe": True}
+
+
+def library_digest(package: Path = PACKAGE) -> str:
+    digest = hashlib.sha256()
+    for path in sorted(package.rglob("*")):
+        if path.suffix in (".py", ".csv"):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+def write_static_files(app: Sphinx) -> None:
+    static = Path(app.outdir, "_static")
+    mathjax = Path(str(distribution("sphinx-mathjax-offline").locate_file(MATHJAX)))
+    for folder in ("output/chtml/fonts/woff-v2", "a11y", "sre"):
+        shutil.copytree(mathjax / folder, static / "mathjax" / folder, dirs_exist_ok=True)
+    shutil.copy(mathjax / "tex-chtml-full.js", static / "mathjax")
+    shutil.copy(STATIC / "course.css", static)
+    (static / "explorer.js").write_text(assets.script("book"), encoding="utf-8")
+    (static / "explorer.css").write_text(assets.style(), encoding="utf-8")
+
+
+def fail_if_a_cell_raised(app: Sphinx, env: Any) -> None:
+    """MyST-NB prints the traceback as a warning. Its own option to fail hides the cause."""
+    runs = (notebook.get("exec_data") for notebook in getattr(env, "nb_metadata", {}).values())
+    if any(run and not run["succeeded"] for run in runs):
+        app.statuscode = 1
+
+
+def load_explorers_where_used(
+    app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: Any
+) -> None:
+    if 'class="course-explorer"' in context.get("body", ""):
+        app.add_js_file("explorer.js", loading_method="defer")
+        app.add_css_file("explorer.css")

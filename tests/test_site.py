@@ -1,0 +1,87 @@
+"""The built book, in Chromium with every outside request blocked."""
+
+import re
+
+import pytest
+from browser import ROOT, picture, press, served
+
+PAGES = [path.stem for path in sorted((ROOT / "book").glob("[0-9]*.ipynb"))]
+
+
+@pytest.fixture(scope="module")
+def address(browser, site):
+    with served(site) as address:
+        yield address
+
+
+def visit(tab, address, name):
+    tab.page.goto(f"{address}/book/{name}.html")
+    tab.page.evaluate("MathJax.startup.promise")
+    tab.page.wait_for_function("!document.querySelector('.course-explorer:not([data-position])')")
+    return tab.page
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_mathematics_is_typeset_and_every_slider_moves_its_picture(open_tab, address, name):
+    tab = open_tab()
+    page = visit(tab, address, name)
+    assert page.locator("mjx-container").count() == page.locator("article .math").count() > 0
+    assert page.locator("mjx-merror").count() == 0
+    assert "$" not in page.locator("article").text_content()
+    explorers = page.locator(".course-explorer").all()
+    assert explorers
+    for explorer in explorers:
+        for slider in explorer.get_by_role("slider").all():
+            assert slider.evaluate("(input) => input.labels[0].textContent")
+            start = slider.input_value()
+            press(explorer, slider, "Home")
+            first = picture(explorer)
+            press(explorer, slider, "End")
+            assert picture(explorer) != first
+            slider.fill(start)
+    assert tab.errors == []
+    assert tab.outside == []
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_pages_fit_a_phone(open_tab, address, name):
+    page = visit(open_tab(375, 700), address, name)
+    page.evaluate("document.querySelectorAll('article details').forEach((d) => (d.open = true))")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    for part in page.locator(".course-explorer canvas, .course-explorer input").all():
+        box = part.bounding_box()
+        assert box["width"] > 80 and box["x"] + box["width"] <= 375
+
+
+def test_sliders_and_menu_answer_to_touch(open_tab, address):
+    page = visit(open_tab(375, 700, has_touch=True, is_mobile=True), address, PAGES[0])
+    explorer = page.locator(".course-explorer")
+    before = picture(explorer)
+    explorer.locator("input").tap()
+    assert picture(explorer) != before
+    page.evaluate("scrollTo(0, 0)")
+    page.locator(".bd-header-article .primary-toggle").tap()
+    page.locator(".bd-sidebar-primary").get_by_text("The ceiling").tap()
+    page.wait_for_url("**/05-ceiling.html")
+
+
+def test_explorers_follow_the_theme(open_tab, address):
+    page = visit(open_tab(), address, PAGES[0])
+    explorer = page.locator(".course-explorer")
+    light = picture(explorer)
+    page.evaluate("document.documentElement.dataset.theme = 'dark'")
+    assert picture(explorer) != light
+
+
+def test_solutions_are_folded_with_their_code(open_tab, address):
+    page = visit(open_tab(), address, "03-projection")
+    code = page.locator(".tag_solution").first
+    assert not code.is_visible()
+    page.locator("summary", has_text="Solution").first.click()
+    assert code.is_visible()
+
+
+def test_only_the_book_is_published_and_explorer_data_is_small(site):
+    assert {path.name for path in (site / "_sources").iterdir()} == {"book"}
+    for page in site.glob("book/*.html"):
+        assert sum(map(len, re.findall(r'data-frames="([^"]+)"', page.read_text()))) < 1e6
