@@ -97,6 +97,10 @@ def diagonal(x):
     return np.sin(5 * x.sum(axis=1))
 
 
+def fast_diagonal(x):
+    return np.sin(40 * x.sum(axis=1))
+
+
 def product(x):
     return np.sin(np.pi * x).prod(axis=1)
 
@@ -186,6 +190,7 @@ LAWS = {
         uniform(2), wavy, constant, student(5), checkers, False
     ),
     "2 inputs shared in clusters; tilt": KnownLaw(repeated, smooth, constant, shared, tilt),
+    "2 inputs; fast diagonal wave": KnownLaw(uniform(2), smooth, constant, gaussian, fast_diagonal),
     "3 tied inputs; constant bias": KnownLaw(mixed, smooth, constant, exponential, constant),
     "3 inputs, fanning; diagonal wave": KnownLaw(uniform(3), wavy, fanning, gaussian, diagonal),
     "3 inputs; 4 nearest neighbours": KnownLaw(uniform(3), wavy, constant, gaussian, None),

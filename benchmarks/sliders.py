@@ -17,7 +17,8 @@ from course_lib import Table, cli
 
 # From the key event's own timestamp until the frame that follows the change has been painted.
 STOPWATCH = """(box) => {
-    window.lap = new Promise((resolve) => {
+    window.lap = new Promise((resolve, reject) => {
+        setTimeout(() => reject(new Error('nothing was redrawn')), 10000);
         let start;
         addEventListener('keydown', (e) => (start = e.timeStamp), {capture: true, once: true});
         const painted = () => requestAnimationFrame(() => {
@@ -99,7 +100,8 @@ def in_the_book(browser):
 
 
 def live(browser, names=("bases", "paper_rule", "ceiling", "two_branch_study")):
-    rows, keys = [], ["ArrowRight"] * 20  # each position is new, so nothing comes from a cache
+    """A step goes to the next position, which the kernel has sent ahead. A jump must ask for it."""
+    rows, keys = [], ["ArrowRight"] * 20
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         cli.main(["new", name])
@@ -118,10 +120,15 @@ def live(browser, names=("bases", "paper_rule", "ceiling", "two_branch_study")):
                 explorer, rival = page.locator(".course-explorer"), page.locator(".widget-interact")
                 rival.locator("img").wait_for()
                 ours = median_lap(explorer, explorer.locator("input").first, keys)
+                explorer.locator("input").nth(1).press("ArrowRight")  # so that all frames are new
+                explorer.locator("input").first.press("Home")
+                jump = median_lap(explorer, explorer.locator("input").first, ["PageUp"] * 10)
                 theirs = median_lap(rival, rival.locator(".noUi-handle"), keys)
-                rows.append([name, ours, theirs, theirs / ours])
+                rows.append([name, ours, jump, theirs, theirs / ours, theirs / jump])
                 page.close()
-    print(Table(["live explorer", "ours (median ms)", "interact (median ms)", "ratio"], rows))
+    print(
+        Table(["live (median ms)", "step", "jump", "interact", "ratio, step", "ratio, jump"], rows)
+    )
 
 
 if __name__ == "__main__":

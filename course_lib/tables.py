@@ -12,7 +12,7 @@ class Table:
 
     def __init__(self, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         self.header = list(header)
-        self.rows = [[_as_text(cell) for cell in row] for row in rows]
+        self.rows = [[as_text(cell) for cell in row] for row in rows]
 
     def __repr__(self) -> str:
         return tabulate(self.rows, self.header, disable_numparse=True)
@@ -29,7 +29,7 @@ class Table:
         )
 
 
-def _as_text(cell: object) -> str:
+def as_text(cell: object) -> str:
     if isinstance(cell, bool | np.bool_):
         return "yes" if cell else "no"
     if isinstance(cell, float):

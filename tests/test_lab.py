@@ -22,9 +22,10 @@ def test_a_chapter_works_live(open_tab, url):
     explorer.locator("canvas").first.wait_for()
     assert explorer.get_attribute("data-frames") is None
     for slider in explorer.get_by_role("slider").all():
-        before = picture(explorer)
-        press(explorer, slider, "End")
-        assert picture(explorer) != before
+        for key in ("ArrowLeft", "End"):
+            before = picture(explorer)
+            press(explorer, slider, key)
+            assert picture(explorer) != before
     assert "Ceiling: 0.158" in explorer.inner_text()  # 0.5 / (0.5 + 0.295 × 3²)
     assert page.locator(".jp-RenderedMarkdown mjx-container").count() > 50
     assert "$" not in "".join(page.locator(".jp-RenderedMarkdown").all_inner_texts())

@@ -20,7 +20,32 @@ def build_parser() -> argparse.ArgumentParser:
     book.add_argument("--strict", action="store_true", help="treat warnings as errors")
 
     commands.add_parser("lab", help="open the chapters in JupyterLab, passing on any options")
+    _add_diagnose(commands.add_parser("diagnose", help="is a model of your data at the barrier?"))
     return parser
+
+
+def _add_diagnose(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", type=Path, metavar="FILE", help="a CSV, TSV or xlsx file with a header row")
+    add("--x", action="append", required=True, metavar="COLUMN", help="an input; repeat for more")
+    add("--y", required=True, metavar="COLUMN", help="the output")
+    add("--tolerance", type=float, required=True, metavar="MSE", help="the error you can accept")
+    add(
+        "--prediction", metavar="COLUMN", help="held-out predictions; without it, a model is fitted"
+    )
+    add("--group", metavar="COLUMN", help="rows with one label here may be correlated")
+    add(
+        "--time-series",
+        action=argparse.BooleanOptionalAction,
+        help="the rows are in time order; by default, decided from the residuals",
+    )
+    add("--epsilon", type=float, default=0.01, help="the share of error that matters (0.01)")
+    add("--json", action="store_true", help="print JSON")
+    add("--html", type=Path, metavar="REPORT", help="also write a report with plots")
+    add(
+        "--decimal", choices=[".", ","], metavar="MARK", help="'.' or ',', if the file is ambiguous"
+    )
+    add("--sheet", help="the sheet of a workbook, if several have the columns")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -31,6 +56,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments.others = others
     try:
         return import_module(f"{__name__}.{arguments.command}").run(arguments)
+    except BrokenPipeError:  # as under `| head`
+        return 0
     except (ValueError, OSError) as error:
         print(f"course {arguments.command}: {error}", file=sys.stderr)
         return 1

@@ -1,7 +1,8 @@
 """Everything that a verdict needs to know about a residual, measured once."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,6 +15,7 @@ from .joint import Direction, probe_jointly
 from .probes import ratio, residual_of
 from .ranks import Ranked
 from .shares import Share
+from .waves import strongest_wave
 
 MIN_ROWS = 20
 MAX_ROWS = 2_000_000
@@ -34,10 +36,13 @@ class Evidence:
     joint: Share
     directions: tuple[Direction, ...]
     grids: tuple[Grid, ...]
+    singles: Mapping[Share, tuple[int, ...]]  # probes that were made for this residual, with inputs
 
-    @property
-    def local(self) -> list[Share]:
-        return [share for grid in self.grids for share in (grid.share, *grid.finer)]
+    @cached_property
+    def local(self) -> dict[Share, tuple[int, ...]]:
+        """The estimates of structure that is not smooth, and the inputs that each runs along."""
+        found = {share: grid.inputs for grid in self.grids for share in (grid.share, *grid.finer)}
+        return found | dict(self.singles)
 
     def z(self, tail: float) -> float:
         """The t quantile that leaves this much in the upper tail."""
@@ -53,6 +58,7 @@ class Evidence:
             concentration=self.concentration / np.sqrt(factor),
             joint=Share(joint.name, share, joint.noise / factor, joint.grain / factor),
             directions=(),
+            singles={},
             grids=tuple(grid.with_more_rows(factor, share) for grid in self.grids),
         )
 
@@ -89,13 +95,13 @@ def gather_evidence(
     for axes in subsets(d):
         grid, cell = compare_neighbours(columns, axes, r, codes)
         grids.append(grid)
-    centred = residual_of(prediction, np.full(n, np.median(prediction)))
-    jitter = residual_of(centred, centred - within_cells(centred, cell))
-    extra = {
-        "the prediction's own wiggles": centred,
-        "the prediction's jitter between neighbours": jitter,
+    joint, directions, rough = probe_jointly(inputs, prediction - np.median(prediction), r, codes)
+    rough = ratio(rough, np.sqrt(n * mean_square) or np.inf)  # in the units of r
+    singles = {
+        _roughness("the prediction's own wiggles", rough, r, codes): (),
+        _roughness("the prediction's jitter", within_cells(rough, cell), r, codes): (),
+        **dict(filter(None, [strongest_wave(x, names, r, codes)])),
     }
-    joint, directions = probe_jointly(inputs, extra, r, codes)
 
     excess = r**2 - np.mean(r**2)
     worst = np.sort(_per_unit(excess, None if codes is None else parts(cell, codes)))[-2:]
@@ -111,6 +117,7 @@ def gather_evidence(
         joint=joint,
         directions=tuple(directions),
         grids=tuple(grids),
+        singles=singles,
     )
 
 
@@ -132,6 +139,16 @@ def input_names(names: Sequence[str] | None, inputs: int) -> tuple[str, ...]:
     if isinstance(names, str) or len(names) != inputs:
         raise ValueError(f"names must be a list with one name for each of the {inputs} input(s)")
     return tuple(str(name) for name in names)
+
+
+def _roughness(name: str, rough: Array, r: Array, groups: Indices | None) -> Share:
+    """An overfit model's error follows the rough part of its own predictions.
+
+    That part cannot cost more than its own size. The cap matters for cross-validated predictions,
+    in which a minute roughness can mirror each row's own noise.
+    """
+    share = Share.along(name, rough, r, groups)
+    return replace(share, estimate=min(share.estimate, float(rough @ rough)))
 
 
 def _unit_length(values: Array, name: str) -> tuple[Array, float]:

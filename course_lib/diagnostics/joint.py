@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Array, Indices
 from ..bases import exponents, legendre
-from .probes import ratio, standardise, sum_by_group
+from .probes import ratio, sum_by_group
 from .ranks import Ranked
 from .shares import Interval, Share
 
@@ -33,10 +33,11 @@ class Direction:
 
 
 def probe_jointly(
-    inputs: Sequence[Ranked], extra: dict[str, Array], r: Array, groups: Indices | None
-) -> tuple[Share, list[Direction]]:
-    """Probe with polynomials of the ranks (the constant included) and with `extra` columns.
+    inputs: Sequence[Ranked], prediction: Array, r: Array, groups: Indices | None
+) -> tuple[Share, list[Direction], Array]:
+    """Probe with polynomials of the ranks, the constant included.
 
+    It also returns what is left of the prediction when those polynomials are taken out of it.
     r is scaled so that Σ r² = 1. Rows of one group must be next to each other.
     """
     n = len(r)
@@ -44,22 +45,28 @@ def probe_jointly(
     powers = exponents(len(inputs), degree)
     useful = (powers < [column.distinct for column in inputs]).all(axis=1)
     ranks = np.column_stack([2 * column.rank - 1 for column in inputs])
-    others = np.column_stack([standardise(column) for column in extra.values()])
     chunks = [slice(start, start + CHUNK) for start in range(0, n, CHUNK)]
 
     def probes(rows: slice) -> Array:
-        return np.hstack([legendre(ranks[rows], degree)[:, useful], others[rows]])
+        return legendre(ranks[rows], degree)[:, useful]
 
     first = probes(chunks[0])
-    gram, total = first.T @ first, r[chunks[0]] @ first
-    for rows in chunks[1:]:
-        psi = probes(rows)
-        gram, total = gram + psi.T @ psi, total + r[rows] @ psi
-    orthonormal, alone = _orthonormalising(gram), _standardising(gram, len(extra))
+
+    def blocks() -> Iterator[tuple[slice, Array]]:
+        return ((rows, probes(rows) if rows.start else first) for rows in chunks)
+
+    gram, (total, smooth) = np.zeros((useful.sum(),) * 2), np.zeros((2, useful.sum()))
+    for rows, psi in blocks():
+        gram += psi.T @ psi
+        total += r[rows] @ psi
+        smooth += prediction[rows] @ psi
+    orthonormal, alone = _orthonormalising(gram), _standardising(gram)
+    smooth = orthonormal @ (smooth @ orthonormal)
+    rough = prediction - np.concatenate([psi @ smooth for _, psi in blocks()])
 
     beta = total @ orthonormal
     by_group, own, own_alone = [], 0.0, np.zeros(len(gram))
-    scores = (r[rows, None] * (probes(rows) if rows.start else first) for rows in chunks)
+    scores = (r[rows, None] * psi for rows, psi in blocks())
     for S in scores if groups is None else _group_sums(scores, (groups[c] for c in chunks)):
         whitened = S @ orthonormal
         squares = np.einsum("gk,gk->g", whitened, whitened)
@@ -70,14 +77,14 @@ def probe_jointly(
     # Leaving out each row's pair with itself also leaves out about k / n of the structure.
     kept = max(1 - len(beta) / n, 0.5)
     share = Share.from_pairs("all probes together", np.concatenate(by_group), own)
-    labels = [_describe(row, inputs) for row in powers[useful]] + [(name, ()) for name in extra]
+    labels = [_describe(row, inputs) for row in powers[useful]]
     directions = [
         Direction(name, axes, float(correlation), float(error))
         for (name, axes), correlation, error in zip(
             labels, total @ alone, np.sqrt(own_alone), strict=True
         )
     ]
-    return share.rescaled(1 / kept), directions
+    return share.rescaled(1 / kept), directions, rough
 
 
 def _affordable_degree(rows: int, inputs: int) -> int:
@@ -92,16 +99,11 @@ def _orthonormalising(gram: Array) -> Array:
     return vectors[:, keep] / np.sqrt(eigenvalues[keep])
 
 
-def _standardising(gram: Array, extras: int) -> Array:
-    """A matrix that centres each probe but the first (the constant), and gives each length 1.
-
-    The extra probes, which come last, keep only what they add to the polynomials.
-    """
+def _standardising(gram: Array) -> Array:
+    """A matrix that centres each probe but the first (the constant), and gives each length 1."""
     n = gram[0, 0]
     centring = np.eye(len(gram))
     centring[0, 1:] = -gram[0, 1:] / n
-    basis = _orthonormalising(gram[:-extras, :-extras])
-    centring[:-extras, -extras:] = -basis @ basis.T @ gram[:-extras, -extras:]
     squares = np.einsum("jk,jk->k", centring, gram @ centring)
     return centring * ratio(1.0 * (squares > 1e-10 * n), np.sqrt(np.abs(squares)))
 

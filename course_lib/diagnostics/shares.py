@@ -10,7 +10,10 @@ from dataclasses import dataclass
 from math import sqrt
 from typing import NamedTuple
 
-from ..arrays import Array
+import numpy as np
+
+from ..arrays import Array, Indices
+from ..tables import as_text
 
 
 class Interval(NamedTuple):
@@ -21,8 +24,8 @@ class Interval(NamedTuple):
     high: float
 
     def __format__(self, spec: str) -> str:
-        spec = spec or "#.3g"
-        return f"{self.estimate:{spec}} ({self.low:{spec}} to {self.high:{spec}})"
+        estimate, low, high = (format(v, spec) if spec else as_text(v) for v in self)
+        return f"{estimate} ({low} to {high})"
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,13 @@ class Share:
         estimate = float(by_group.sum())
         grain = float(by_group @ by_group) / (estimate + noise) if estimate + noise > 1e-20 else 0
         return cls(name, estimate, float(noise), grain)
+
+    @classmethod
+    def along(cls, name: str, probe: Array, r: Array, groups: Indices | None) -> "Share":
+        """The share that one probe removes."""
+        scores = r * probe / (np.linalg.norm(probe) or 1)
+        noise = float(np.square(scores if groups is None else np.bincount(groups, scores)).sum())
+        return cls(name, float(scores.sum() ** 2 - noise), noise, noise)
 
     @property
     def null_std(self) -> float:

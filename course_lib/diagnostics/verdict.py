@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..tables import Table
+from ..tables import Table, as_text
 from .evidence import MAX_ROWS, Evidence
 from .regimes import Regime, classify, require_thresholds
 from .shares import Interval, Share
@@ -82,17 +82,17 @@ class Diagnosis:
 
     @cached_property
     def directions(self) -> tuple[Finding, ...]:
-        """Up to five directions whose trend is beyond doubt, the largest first."""
+        """Up to three directions whose trend is beyond doubt, the largest first."""
         found = [
             Finding(direction.name, direction.correlation**2, direction.inputs)
             for direction in self.evidence.directions
             if direction.interval(self._z_direction).low > 0
         ]
         if best := self._beyond_probes:
-            axes = next(g.inputs for g in self.evidence.grids if g.share.name == best.name)
+            axes = self.evidence.local[best]
             inputs = tuple(axis for axis in axes if axis < len(self.evidence.names))
             found.append(Finding(best.name, min(best.estimate, 1.0), inputs))
-        return tuple(sorted(found, key=lambda finding: -finding.share)[:5])
+        return tuple(sorted(found, key=lambda finding: -finding.share)[:3])
 
     @cached_property
     def rows_needed(self) -> int | None:
@@ -158,7 +158,10 @@ class Diagnosis:
             ["Quantity", "Estimate (95% interval)"],
             [
                 ["Rows", f"{self.rows:,}" + f" in {units:,} groups" * (units < self.rows)],
-                ["Mean squared error", f"{self.mean_square:#.3g}; tolerance {self.tolerance:g}"],
+                [
+                    "Mean squared error",
+                    f"{as_text(self.mean_square)}; tolerance {self.tolerance:g}",
+                ],
                 ["Removable share", f"{self.removable_share:.1%}"],
                 ["Floor", self.floor],
                 ["R²", f"{self.r2:.3f}"],

@@ -80,10 +80,15 @@ class Explorer:
     def start(self) -> list[int]:
         return [slider.start for slider in self.sliders]
 
-    def frame(self, position: Sequence[int]) -> list[str]:
-        """Each layer as JSON, with each slider at the given index."""
+    def frame(self, position: Sequence[int], since: Sequence[int] | None = None) -> list[str]:
+        """Each layer as JSON, with each slider at the given index.
+
+        A layer whose sliders have not moved `since` another position is left empty.
+        """
         return [
             self._cached_layer(layer, tuple(position[index] for index in uses))
+            if since is None or any(position[index] != since[index] for index in uses)
+            else ""
             for layer, uses in enumerate(self._uses)
         ]
 

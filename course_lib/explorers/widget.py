@@ -1,6 +1,8 @@
 """The live host of an explorer: the browser sets `position`, and the kernel answers in `frame`."""
 
 import json
+import time
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import anywidget
@@ -10,6 +12,9 @@ from . import assets
 
 if TYPE_CHECKING:
     from .explorer import Explorer
+
+
+QUICK = 0.03  # seconds; to look ahead with slower frames would delay the next request
 
 
 class ExplorerWidget(anywidget.AnyWidget):
@@ -27,7 +32,24 @@ class ExplorerWidget(anywidget.AnyWidget):
 
     @traitlets.observe("position")
     def _recompute(self, change: Any) -> None:
+        start = time.perf_counter()
         try:
             self.frame = {"position": change.new, "layers": self.explorer.frame(change.new)}
         except Exception as error:  # raised in a callback, it would go unseen
             self.frame = {"position": change.new, "error": f"{type(error).__name__}: {error}"}
+        else:
+            if change.old and time.perf_counter() - start < QUICK:
+                with suppress(Exception):  # it will be shown if the slider gets there
+                    self._look_ahead(change.old, change.new)
+
+    def _look_ahead(self, old: list[int], new: list[int]) -> None:
+        """Send the next two frames in the direction of travel, less the layers that stay."""
+        frames = []
+        for distance in (1, 2):
+            ahead = [b + distance * ((b > a) - (b < a)) for a, b in zip(old, new, strict=True)]
+            if all(
+                0 <= i < len(s.values) for i, s in zip(ahead, self.explorer.sliders, strict=True)
+            ):
+                changed = self.explorer.frame(ahead, since=new)
+                frames.append({"position": ahead, "layers": changed})
+        self.send(frames)

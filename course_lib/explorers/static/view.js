@@ -51,6 +51,10 @@ function createSlider(parent, slider, onInput) {
     input.setAttribute("aria-valuetext", slider.ticks[index]);
   };
   set(slider.start);
+  input.addEventListener("keydown", (event) => {
+    // JupyterLab would take these keys to move between cells.
+    if (/^(Arrow|Page|Home|End)/.test(event.key)) event.stopPropagation();
+  });
   input.addEventListener("input", () => {
     set(input.valueAsNumber);
     onInput();
@@ -62,7 +66,6 @@ function createSlider(parent, slider, onInput) {
 function createView(root, layout, request) {
   root.replaceChildren();
   root.classList.add("course-explorer", "tex2jax_ignore", "mathjax_ignore");
-  root.dataset.lmSuppressShortcuts = "true"; // JupyterLab must leave the arrow keys to the sliders
   root.setAttribute("role", "group");
   root.setAttribute("aria-label", `Explorer: ${layout.title}`);
   add(root, "div", { className: "ce-title", textContent: layout.title });
@@ -118,6 +121,7 @@ function createView(root, layout, request) {
         const [now, before] = [of(index, layers), of(index, drawn)];
         if (now.some((text, i) => text !== before[i])) panel.show(now.flatMap((t) => JSON.parse(t)));
       });
+      if (layers.every((text, i) => text === drawn[i]) && root.dataset.position === at.join()) return;
       say(of(null, layers).map((text) => JSON.parse(text)));
       drawn = layers;
       root.dataset.position = at;
@@ -128,6 +132,7 @@ function createView(root, layout, request) {
       drawn = [];
       root.dataset.position = at;
     },
+    position,
     move: (at) => sliders.forEach((slider, i) => slider.set(at[i])),
     destroy() {
       [sizes, themes, ratchet].forEach((observer) => observer.disconnect());

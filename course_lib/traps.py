@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-from ..arrays import Array, Seed
-from ..bases import legendre
-from ..laws import NODES, WEIGHTS, Law, LocationScale, TwoBranch
-from ..regression import fit_polynomial
+from .arrays import Array, Seed
+from .bases import legendre
+from .laws import NODES, WEIGHTS, Law, LocationScale, TwoBranch
+from .regression import fit_polynomial
 
 PLAIN = TwoBranch()
 
