@@ -11,7 +11,7 @@ execute:
   timeout: 600
 
 parse:
-  myst_enable_extensions: [dollarmath]
+  myst_enable_extensions: [deflist, dollarmath]
 
 html:
   home_page_in_navbar: true

@@ -17,3 +17,7 @@ parts:
   - caption: Case studies
     chapters:
       - file: book/10-two-branch-study
+      - file: book/13-real-data
+  - caption: Reference
+    chapters:
+      - file: book/references

@@ -162,7 +162,7 @@ class KnownLaw:
         """Predictions whose removable share is a fifth (or more, for an overfit model)."""
         if self.error is not None:
             return self.base(x)
-        points = self._population[:5000]
+        points = self._population[:2000]
         while True:
             fit = self._overfit(rng)
             if np.mean((fit(points) - self.mean(points)) ** 2) >= self.floor / 4:

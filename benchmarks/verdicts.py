@@ -13,14 +13,15 @@ from tabulate import tabulate
 
 import course_lib as cl
 
-DRAWS = {50: 200, 200: 200, 500: 200, 1000: 200, 2000: 200, 5000: 200, 20_000: 60, 100_000: 20}
+DRAWS = {50: 200, 200: 200, 500: 200, 1000: 200, 2000: 200, 5000: 200, 20_000: 40, 100_000: 20}
 
 
 def verdicts(x, y, prediction, groups, degree):
     """Does each method stop, and does it report structure? Then the floor's interval."""
     ours = cl.diagnose(x, y, prediction, tolerance=0, groups=groups)
+    schedule = [4] if np.shape(x)[1:] > (3,) else None  # degree 6 in 5 inputs has 441 probes
     try:
-        theirs = cl.paper_rule(x, y, prediction, degree=degree, tolerance=0, groups=groups)
+        theirs = cl.paper_rule(x, y, prediction, degree=degree, tolerance=0, groups=groups, schedule=schedule)
         paper = theirs.effects_are_small, theirs.regime == "I"
     except ValueError:  # more probes than rows
         paper = False, False

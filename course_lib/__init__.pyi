@@ -4,10 +4,12 @@ from . import datasets as datasets
 from . import explorers as explorers
 from . import figures as figures
 from . import laws as laws
+from . import lorenz96 as lorenz96
 from . import traps as traps
 from .diagnostics.explained import r_squared as r_squared
 from .diagnostics.explained import r_squared_ceiling as r_squared_ceiling
 from .diagnostics.holdout import fit_and_hold_out as fit_and_hold_out
+from .diagnostics.holdout import out_of_fold as out_of_fold
 from .diagnostics.paper_rule import paper_rule as paper_rule
 from .diagnostics.probes import clustered_t as clustered_t
 from .diagnostics.probes import critical_t as critical_t
@@ -22,6 +24,11 @@ from .objectives.divergence import kl_divergence as kl_divergence
 from .objectives.gaussian import fit_gaussian as fit_gaussian
 from .objectives.gaussian import gaussian_nll as gaussian_nll
 from .objectives.latent_noise import train_latent_noise as train_latent_noise
+from .objectives.scores import coverage as coverage
+from .objectives.scores import crps as crps
+from .objectives.scores import draw_many as draw_many
+from .objectives.scores import log_score as log_score
+from .objectives.scores import pit as pit
 from .regression import fit_basis as fit_basis
 from .regression import fit_degree_path as fit_degree_path
 from .regression import fit_polynomial as fit_polynomial

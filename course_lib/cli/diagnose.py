@@ -65,7 +65,10 @@ def run(arguments: Namespace) -> int:
     if arguments.html:
         _write_html(arguments.html, question, notes, report)
     if arguments.json:
-        print(json.dumps(_as_json(report, len(y), table.dropped, notes), indent=2))
+        text = json.dumps(_as_json(report, len(y), table.dropped, notes))
+        # Digits past the eighth are rounding error, and depend on the order of the rows.
+        rounded = json.loads(text, parse_float=lambda number: float(f"{float(number):.8g}"))
+        print(json.dumps(rounded, indent=2))
     else:
         paragraphs = [question, *notes, "", report.regime.headline, report.action, ""]
         print(

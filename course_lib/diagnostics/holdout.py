@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Array, Indices, Seed, as_columns, as_group_codes, as_pairs
-from ..regression import DegreePath, fit_degree_path
+from ..regression import DegreePath, fit_degree_path, fit_polynomial
 
 MAX_DEGREE = 20
 MAX_COEFFICIENTS = 130
@@ -68,6 +68,16 @@ def fit_and_hold_out(
 
     model = f"a polynomial of degree {fit.degree} in {best}"
     return Holdout(held_out, predict(x[held_out]), predict, model, len(train))
+
+
+def out_of_fold(x: ArrayLike, y: ArrayLike, degree: int, folds: ArrayLike) -> Array:
+    """Predict the rows of each fold with a polynomial that was fitted to the other folds."""
+    x, y = as_pairs(x, y)
+    codes, prediction = as_group_codes(folds, len(y)), np.empty(len(y))
+    for fold in range(codes.max() + 1):
+        held = codes == fold
+        prediction[held] = fit_polynomial(x[~held], y[~held], degree).predict(x[held])
+    return prediction
 
 
 def looks_like_a_time_series(x: Array, y: Array, residual: Array) -> bool:

@@ -160,7 +160,7 @@ class Diagnosis:
                 ["Rows", f"{self.rows:,}" + f" in {units:,} groups" * (units < self.rows)],
                 [
                     "Mean squared error",
-                    f"{as_text(self.mean_square)}; tolerance {self.tolerance:g}",
+                    f"{as_text(self.mean_square)}; tolerance {self.tolerance:,g}",
                 ],
                 ["Removable share", f"{self.removable_share:.1%}"],
                 ["Floor", self.floor],

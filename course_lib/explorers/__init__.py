@@ -7,6 +7,7 @@ from .explorer import Explorer, Panel, Slider
 from .fitting import bases, first_look, losses
 from .likelihood import gaussian_family, learned_scale
 from .marks import Axis
+from .real_data import sunlight
 from .residuals import paper_rule, traps
 from .study import two_branch_study
 from .suppression import suppression
@@ -26,6 +27,7 @@ __all__ = [
     "marks",
     "paper_rule",
     "slicing",
+    "sunlight",
     "suppression",
     "traps",
     "two_branch_study",

@@ -9,10 +9,10 @@ import numpy as np
 from ..arrays import Array
 from ..diagnostics import paper_rule as procedure
 from ..diagnostics.evidence import gather_evidence
-from ..traps import TRAPS, Trap
 from ..diagnostics.verdict import Diagnosis
 from ..laws import Law, Sample
 from ..regression import fit_degree_path
+from ..traps import TRAPS, Trap
 from . import marks
 from .common import (
     DEGREES,

@@ -104,3 +104,19 @@ def signals(coarse: Array, candidates: Array, mean: Array) -> Picture:
     ax.set(xlabel="position", ylabel="value")
     legend_above(picture)
     return picture
+
+
+@styled
+def classes(
+    x: Array, y: Array, kinds: Array, predict: Callable[[Array], Array], labels: tuple[str, str]
+) -> Picture:
+    """Data marked by a class that the predictor does not know."""
+    picture, [ax] = panels()
+    styles = [("o", COLOURS["data"]), ("^", COLOURS["rival"]), ("s", COLOURS["model"])]
+    for kind, (marker, colour) in zip(np.unique(kinds), cycle(styles)):
+        ax.plot(x[kinds == kind], y[kinds == kind], marker, color=colour, markersize=4, label=kind)
+    grid = np.linspace(np.quantile(x, 0.01), np.quantile(x, 0.99), len(GRID))
+    ax.plot(grid, predict(grid), label="fit", **SERIES[0])
+    ax.set(xlabel=labels[0], ylabel=labels[1])
+    legend_above(picture)
+    return picture

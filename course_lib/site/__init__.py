@@ -23,6 +23,7 @@ MATHJAX = "sphinx-mathjax-offline/static/mathjax"
 def setup(app: Sphinx) -> dict[str, Any]:
     os.environ[PRECOMPUTE] = "1"
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # chapters run side by side, one to a core
+    os.environ["TQDM_DISABLE"] = "1"  # a progress bar has no place on a page
     KernelManager.transport_encryption.default_value = "auto"  # or every kernel prints a warning
     app.config.html_favicon = str(STATIC / "icon.svg")
     # This one acts only after reading, but does not say so, which would make the build serial.

@@ -11,6 +11,7 @@ function decades({ low, high }) {
 
 function tickText(value) {
   const tiny = value !== 0 && Math.abs(value) < 0.0009 && Math.abs(value) > 1e-12;
+  if (Math.abs(value) >= 10000 && value % 1000 === 0) return `${value / 1000}k`;
   const text = tiny ? value.toExponential(0) : value.toLocaleString("en", { maximumFractionDigits: 3 });
   return text.replace(/^-0$/, "0").replaceAll("-", "−");
 }

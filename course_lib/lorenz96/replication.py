@@ -1,0 +1,65 @@
+"""The paper's experiment of §6.2 and §6.3, on any seed."""
+
+from collections.abc import Iterable
+from functools import partial
+
+import numpy as np
+
+from ..arrays import Array
+from ..cache import cached
+from ..diagnostics.explained import r_squared
+from ..diagnostics.paper_rule import paper_rule
+from ..regression import fit_degree_path
+from .climate import energy
+from .closures import APART, STANDARD, fit_closure, stencil_pairs
+from .running import UnstableRun
+
+PAPER = {
+    "max e, degree 1": 0.193,
+    "max e, degree 2": 0.047,
+    "max e, degree 3": 0.0034,
+    "clustered t, degree 1": 7.96,
+    "clustered t, degree 2": 4.84,
+    "clustered t, degree 3": 1.43,
+    "diagnostic R²": 0.743,
+    "residual mean square": 1.82,
+    "Var(E), mean closure": 0.046,
+    "Var(E), stochastic": 0.531,
+}
+
+
+def reference_run() -> Array:
+    """A long true run, on a seed that the book never trains on."""
+    return STANDARD.simulate(10_000, seed=1_000_000).x
+
+
+def replicate(seeds: Iterable[int]) -> dict[str, Array]:
+    """The quantities in PAPER, one value per seed.
+
+    A rollout that left the attractor has no Var(E), so those two arrays may be shorter.
+    """
+    runs = [cached(("replicate", int(seed)), partial(_one_draw, int(seed))) for seed in seeds]
+    return {name: np.array([run[name] for run in runs if name in run]) for name in PAPER}
+
+
+def _one_draw(seed: int) -> dict[str, float]:
+    run = STANDARD.simulate(300 * APART, seed=seed, interval=APART)
+    path = fit_degree_path(*stencil_pairs(run.x[:180], run.forcing[:180]), 3)
+    S, C = stencil_pairs(run.x[180:240], run.forcing[180:240])
+    found = {"diagnostic R²": r_squared(C, path[3].predict(S))}
+    for p in (1, 2, 3):
+        result = paper_rule(
+            S, C, path[p].predict(S), degree=p, tolerance=0, schedule=[6], probes="monomials",
+            groups=np.arange(len(C)) // STANDARD.K,
+        )  # fmt: skip
+        found[f"max e, degree {p}"] = result.max_e
+        found[f"clustered t, degree {p}"] = result.max_abs_t
+    found["residual mean square"] = result.mean_square
+    true_variance = energy(reference_run()).var()
+    for label, name in [("mean closure", "paper-mean"), ("stochastic", "paper-stochastic")]:
+        try:
+            x = fit_closure(name, seed=seed).rollout(500, seed=seed).x
+        except UnstableRun:
+            continue
+        found[f"Var(E), {label}"] = energy(x).var() / true_variance
+    return found
