@@ -14,9 +14,13 @@ parts:
     chapters:
       - file: book/06-likelihood
       - file: book/07-variance-suppression
+      - file: book/08-densities-and-moments
+      - file: book/09-samplers
   - caption: Case studies
     chapters:
       - file: book/10-two-branch-study
+      - file: book/11-lorenz96-barrier
+      - file: book/12-lorenz96-crossing
       - file: book/13-real-data
   - caption: Reference
     chapters:

@@ -15,7 +15,9 @@ if __name__ == "__main__":
             start = time.perf_counter()
             closure = lorenz96.fit_closure("calibrated", seed=seed)
             seconds = time.perf_counter() - start
-            climate = lorenz96.compare_climates(closure.rollout(2000, seed=seed).x, reference).rows()
+            climate = lorenz96.compare_climates(
+                closure.rollout(2000, seed=seed).x, reference
+            ).rows()
             noise = closure.amplitude, closure.memory, closure.frequency
             rows.append([seed, seconds, *noise, *(text.split()[0] for text in climate.values())])
     print(Table(["seed", "fit (s)", "amplitude", "memory", "frequency", *climate], rows))

@@ -21,7 +21,9 @@ def verdicts(x, y, prediction, groups, degree):
     ours = cl.diagnose(x, y, prediction, tolerance=0, groups=groups)
     schedule = [4] if np.shape(x)[1:] > (3,) else None  # degree 6 in 5 inputs has 441 probes
     try:
-        theirs = cl.paper_rule(x, y, prediction, degree=degree, tolerance=0, groups=groups, schedule=schedule)
+        theirs = cl.paper_rule(
+            x, y, prediction, degree=degree, tolerance=0, groups=groups, schedule=schedule
+        )
         paper = theirs.effects_are_small, theirs.regime == "I"
     except ValueError:  # more probes than rows
         paper = False, False

@@ -18,6 +18,7 @@ from .diagnostics.probes import t_statistic as t_statistic
 from .diagnostics.regimes import Regime as Regime
 from .files import read_columns as read_columns
 from .laws import TwoBranch as TwoBranch
+from .objectives.conditional import fit_conditional as fit_conditional
 from .objectives.divergence import cross_entropy as cross_entropy
 from .objectives.divergence import entropy as entropy
 from .objectives.divergence import kl_divergence as kl_divergence

@@ -26,7 +26,7 @@ def folder() -> Path:
 def version() -> str:
     """Changes with any edit to the code that computes results, so none is ever stale."""
     package = Path(__file__).parent
-    patterns = ["*.py", "lorenz96/*.py", "objectives/*.py", "diagnostics/*.py"]
+    patterns = ["*.py", "lorenz96/*.py", "objectives/**/*.py", "diagnostics/*.py"]
     sources = sorted(path for pattern in patterns for path in package.glob(pattern))
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
 
@@ -42,9 +42,9 @@ def cached(key: tuple[Any, ...], compute: Callable[[], Mapping[str, Any]]) -> di
     name = hashlib.sha256(repr((version(), np.__version__, key)).encode()).hexdigest()[:40]
     path = folder() / f"course-{name}.npz"
     # An .npz file carries checksums, so a truncated or damaged one fails here.
-    with suppress(OSError, ValueError, EOFError, NotImplementedError, zipfile.BadZipFile):
-        with path.open("rb") as file, np.load(file) as stored:
-            return dict(stored)
+    damaged = (OSError, ValueError, EOFError, NotImplementedError, zipfile.BadZipFile)
+    with suppress(*damaged), path.open("rb") as file, np.load(file) as stored:
+        return dict(stored)
     arrays = {name: np.asarray(values) for name, values in compute().items()}
     with suppress(OSError):  # a full or read-only disk only costs time
         _store(path, arrays)

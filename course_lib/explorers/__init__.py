@@ -2,6 +2,7 @@
 
 from . import marks
 from .ceiling import ceiling
+from .closures import closure_barrier, closure_noise, forcing
 from .conditioning import coarsening, slicing
 from .explorer import Explorer, Panel, Slider
 from .fitting import bases, first_look, losses
@@ -9,6 +10,7 @@ from .likelihood import gaussian_family, learned_scale
 from .marks import Axis
 from .real_data import sunlight
 from .residuals import paper_rule, traps
+from .samplers import denoising, objectives, side_by_side, training
 from .study import two_branch_study
 from .suppression import suppression
 
@@ -19,16 +21,23 @@ __all__ = [
     "Slider",
     "bases",
     "ceiling",
+    "closure_barrier",
+    "closure_noise",
     "coarsening",
+    "denoising",
     "first_look",
+    "forcing",
     "gaussian_family",
     "learned_scale",
     "losses",
     "marks",
+    "objectives",
     "paper_rule",
+    "side_by_side",
     "slicing",
     "sunlight",
     "suppression",
+    "training",
     "traps",
     "two_branch_study",
 ]

@@ -3,28 +3,43 @@
 from .chart import decision_chart
 from .data import classes, fits, joint_and_slices, residuals, signals, tiles
 from .diagrams import barrier, basis_functions, loss_curves, right_angle
-from .distributions import collapse, densities, histograms, loss_terms, model_draws
+from .distributions import collapse, densities, histograms, loss_terms, model_draws, pit_histograms
+from .dynamics import (
+    autocorrelations,
+    closure_diagnostics,
+    energies,
+    forecasts,
+    seeds_against_paper,
+    space_time,
+)
 from .scores import diagnosis, errors_by_degree, probes, r_squared_by_degree
 
 __all__ = [
+    "autocorrelations",
     "barrier",
     "basis_functions",
     "classes",
+    "closure_diagnostics",
     "collapse",
     "decision_chart",
     "densities",
     "diagnosis",
+    "energies",
     "errors_by_degree",
     "fits",
+    "forecasts",
     "histograms",
     "joint_and_slices",
     "loss_curves",
     "loss_terms",
     "model_draws",
+    "pit_histograms",
     "probes",
     "r_squared_by_degree",
     "residuals",
     "right_angle",
+    "seeds_against_paper",
     "signals",
+    "space_time",
     "tiles",
 ]

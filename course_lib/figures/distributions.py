@@ -83,3 +83,16 @@ def collapse(law: Law, run: LatentNoiseRun) -> Picture:
     ax.set(xlabel="input x", ylabel="standard deviation")
     legend_above(picture)
     return picture
+
+
+@styled
+def pit_histograms(named: Mapping[str, Array]) -> Picture:
+    """A calibrated model's histogram is flat."""
+    picture, axes = panels(len(named), height=2.9, sharey=True)
+    for ax, (title, values) in zip(axes, named.items(), strict=True):
+        ax.hist(values, 20, (0, 1), density=True, color=COLOURS["model"])
+        ax.axhline(1, label="calibrated", **TRUTH)
+        ax.set(title=title, xlabel="rank among the draws", xticks=[0, 0.5, 1])
+    axes[0].set(ylabel="density", ylim=(0, 2.6))
+    legend_above(picture)
+    return picture

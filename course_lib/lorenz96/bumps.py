@@ -33,7 +33,10 @@ def fit_bumps(stencils: ArrayLike, forcing: ArrayLike, seed: Seed, count: int = 
     if S.shape[1] != 3 or len(S) < 10 * count:
         raise ValueError(f"{count} bumps need at least {10 * count} stencils of 3 values")
     line = np.polyfit(S[:, 1], C, 1)
-    centres, width = S[np.random.default_rng(seed).choice(len(S), count, replace=False)], 0.7 * S.std()
+    centres, width = (
+        S[np.random.default_rng(seed).choice(len(S), count, replace=False)],
+        0.7 * S.std(),
+    )
     # A small penalty on the heights stops neighbouring bumps from cancelling with huge values.
     gram, overlap = 1e-6 * len(S) * np.eye(count), np.zeros(count)
     for rows in _chunks(len(S)):

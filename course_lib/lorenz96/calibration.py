@@ -24,7 +24,9 @@ def calibrate(closure: Closure, training: Array, seed: int) -> Closure:
 
     def match_variance(trial: Closure, durations: list[float]) -> tuple[Closure, Array]:
         for attempt, duration in enumerate(durations):
-            x = trial.rollout(duration, seed=np.random.default_rng([seed, attempt, int(duration)])).x
+            x = trial.rollout(
+                duration, seed=np.random.default_rng([seed, attempt, int(duration)])
+            ).x
             # Var(E) grows about as the amplitude to the power 1.5, so this nearly solves for it.
             amplitude = trial.amplitude * min((target / energy(x).var()) ** (1 / 1.5), 2)
             trial = trial.with_noise(amplitude, trial.memory, trial.frequency)
@@ -35,7 +37,10 @@ def calibrate(closure: Closure, training: Array, seed: int) -> Closure:
             trial, x = match_variance(candidate, [500, 1000, 6000])
         except UnstableRun:
             return np.inf, candidate
-        errors = autocorrelation_error(energy(x), energy(training)), autocorrelation_error(x, training)
+        errors = (
+            autocorrelation_error(energy(x), energy(training)),
+            autocorrelation_error(x, training),
+        )
         return errors[0] ** 2 + (X_WEIGHT * errors[1]) ** 2, trial
 
     def search() -> dict[str, float]:

@@ -80,9 +80,13 @@ def compare_climates(x: ArrayLike, reference: ArrayLike) -> ClimateComparison:
         raise ValueError("the reference has a constant energy, so there is nothing to compare")
 
     def ratio(terms: Callable[[Array], Array]) -> Interval:
-        (top, top_error), (bottom, bottom_error) = (_batch_mean(terms(run)) for run in (x, reference))
+        (top, top_error), (bottom, bottom_error) = (
+            _batch_mean(terms(run)) for run in (x, reference)
+        )
         value = top / bottom
-        margin = special.stdtrit(BATCHES - 1, 0.975) * np.hypot(top_error, value * bottom_error) / bottom
+        margin = (
+            special.stdtrit(BATCHES - 1, 0.975) * np.hypot(top_error, value * bottom_error) / bottom
+        )
         return Interval(value, max(value - margin, 0.0), value + margin)
 
     return ClimateComparison(

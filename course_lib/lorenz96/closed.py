@@ -61,7 +61,9 @@ class Closure:
         if np.shape(self.states)[1:] != (self.system.K,) or np.ptp(self.states) == 0:
             raise ValueError(f"states must be snapshots that differ, of shape (n, {self.system.K})")
 
-    def with_noise(self, amplitude: float, memory: float = 0.0, frequency: float = 0.0) -> "Closure":
+    def with_noise(
+        self, amplitude: float, memory: float = 0.0, frequency: float = 0.0
+    ) -> "Closure":
         changed = replace(self, amplitude=amplitude, memory=memory, frequency=frequency)
         vars(changed)["_tables"] = self._tables
         return changed
@@ -135,7 +137,9 @@ class Closure:
 
 
 def _left_the_data(time: float) -> UnstableRun:
-    when = f"at time {time:.4g}" if time >= 0 else f"{time + BURN_IN:.3g} time units into its burn-in"
+    when = (
+        f"at time {time:.4g}" if time >= 0 else f"{time + BURN_IN:.3g} time units into its burn-in"
+    )
     return UnstableRun(
         f"the closed model left the attractor {when}, for states unlike its training data; try "
         "more data, a lower degree, less noise, or a mean that fades off the data, such as "

@@ -33,7 +33,9 @@ def stencil_pairs(x: Array, forcing: Array) -> tuple[Array, Array]:
 
 
 @single_threaded
-def fit_scale(stencils: ArrayLike, residual: ArrayLike, degree: int = 2) -> Callable[[Array], Array]:
+def fit_scale(
+    stencils: ArrayLike, residual: ArrayLike, degree: int = 2
+) -> Callable[[Array], Array]:
     """The paper's (30): minimise the mean of log s + r² / 2s², with the mean frozen.
 
     log s is a polynomial with a light penalty. Off the data, s is capped at its range on them.

@@ -1,7 +1,7 @@
 """The full system: K slow variables X, each driving J fast variables Y.
 
-    dX_k/dt = (X_{k+1} − X_{k−2}) X_{k−1} − X_k + F + C_k,      C_k = −(h c / b) Σ_j Y_{j,k}
-    dY_{j,k}/dt = −c b Y_{j+1,k} (Y_{j+2,k} − Y_{j−1,k}) − c Y_{j,k} + (h c / b) X_k
+dX_k/dt = (X_{k+1} − X_{k−2}) X_{k−1} − X_k + F + C_k,      C_k = −(h c / b) Σ_j Y_{j,k}
+dY_{j,k}/dt = −c b Y_{j+1,k} (Y_{j+2,k} − Y_{j−1,k}) − c Y_{j,k} + (h c / b) X_k
 """
 
 import os
@@ -15,7 +15,15 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Array, as_numbers, require_between, require_whole
 from ..cache import cached
-from .running import BURN_IN, SNAPSHOT, UnstableRun, in_threads, pieces, require_room, whole_multiple
+from .running import (
+    BURN_IN,
+    SNAPSHOT,
+    UnstableRun,
+    in_threads,
+    pieces,
+    require_room,
+    whole_multiple,
+)
 
 
 @dataclass(frozen=True, repr=False)
@@ -81,7 +89,9 @@ class Lorenz96:
 
         teams = np.array_split(np.arange(len(state)), min(len(state), os.cpu_count() or 1))
         # Σ X² + Σ Y² obeys a bound on the true solution, so passing it is a fault of the step.
-        limit = 4 * np.maximum(np.square(state).sum(axis=1), K * self.F**2 / min(self.c, 1) ** 2) + 1
+        limit = (
+            4 * np.maximum(np.square(state).sum(axis=1), K * self.F**2 / min(self.c, 1) ** 2) + 1
+        )
         for done, count in pieces(int(steps), max(10**8 // state.size, 1), "step"):
             before = state.copy()
             in_threads(partial(run, done=done, count=count), teams)
@@ -95,7 +105,11 @@ class Lorenz96:
         shape = (*x.shape[:-1], steps // every, K)
         final_y = state[:, K:].reshape(*x.shape[:-1], J, K).swapaxes(-1, -2)
         return Trajectory(
-            x_out.reshape(shape), forcing.reshape(shape), dt * every, state[:, :K].reshape(x.shape), final_y
+            x_out.reshape(shape),
+            forcing.reshape(shape),
+            dt * every,
+            state[:, :K].reshape(x.shape),
+            final_y,
         )
 
     def simulate(
@@ -112,10 +126,14 @@ class Lorenz96:
             settle = round(BURN_IN / dt)
             start = self.integrate(x, y, dt=dt, steps=settle, every=settle + 1)
             steps = snapshots * every
-            return vars(self.integrate(start.final_x, start.final_y, dt=dt, steps=steps, every=every))
+            return vars(
+                self.integrate(start.final_x, start.final_y, dt=dt, steps=steps, every=every)
+            )
 
         arrays = cached(("simulate", self, snapshots, every, dt, seed), compute)
-        return Trajectory(arrays["x"], arrays["forcing"], interval, arrays["final_x"], arrays["final_y"])
+        return Trajectory(
+            arrays["x"], arrays["forcing"], interval, arrays["final_x"], arrays["final_y"]
+        )
 
 
 def _outside(state: Array, limit: Array) -> Array:
@@ -124,7 +142,12 @@ def _outside(state: Array, limit: Array) -> Array:
 
 
 def _first_bad_step(
-    advance: Callable[..., None], state: Array, numbers: list[float], count: int, limit: Array, K: int
+    advance: Callable[..., None],
+    state: Array,
+    numbers: list[float],
+    count: int,
+    limit: Array,
+    K: int,
 ) -> int:
     """Repeat a piece that failed, by halves, to find when it did."""
     good, unused = 0, np.empty((0, K))

@@ -5,7 +5,15 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, Seed, as_columns, as_vector, require_between, require_same_rows, require_whole
+from ..arrays import (
+    Array,
+    Seed,
+    as_columns,
+    as_vector,
+    require_between,
+    require_same_rows,
+    require_whole,
+)
 
 
 def draw_many(sample: Callable[..., Array], x: ArrayLike, count: int, seed: Seed) -> Array:
@@ -42,7 +50,7 @@ def pit(y: ArrayLike, draws: ArrayLike, seed: Seed = 0) -> Array:
     smoothed at random.
     """
     y, G = _checked(y, draws)
-    below, tied = (G < y[:, None]).sum(axis=1), (G == y[:, None]).sum(axis=1)
+    below, tied = (y[:, None] > G).sum(axis=1), (y[:, None] == G).sum(axis=1)
     return (below + (tied + 1) * np.random.default_rng(seed).random(len(y))) / (G.shape[1] + 1)
 
 

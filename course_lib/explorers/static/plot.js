@@ -1,7 +1,5 @@
 // One panel. uPlot lays out the axes and maps values to pixels; the marks arrive ready to draw.
 
-const PLOT_HEIGHT = 270;
-
 function decades({ low, high }) {
   const first = Math.ceil(Math.log10(low) - 1e-9);
   const count = Math.floor(Math.log10(high) + 1e-9) - first + 1;
@@ -91,7 +89,7 @@ function createPlot(holder, panel, colours, theme, state) {
   };
   const options = {
     width: 300,
-    height: PLOT_HEIGHT,
+    height: 270,
     padding: [8, 18, 0, 0],
     cursor: { show: false },
     legend: { show: false },

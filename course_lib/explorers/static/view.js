@@ -19,7 +19,7 @@ function createPanel(parent, panel, colours, theme) {
     plot,
     resize() {
       const width = holder.clientWidth;
-      if (width && width !== plot.width) plot.setSize({ width, height: PLOT_HEIGHT });
+      if (width && width !== plot.width) plot.setSize({ width, height: holder.clientHeight });
     },
     show(marks) {
       state.marks = marks;
@@ -70,6 +70,7 @@ function createView(root, layout, request) {
   root.setAttribute("aria-label", `Explorer: ${layout.title}`);
   add(root, "div", { className: "ce-title", textContent: layout.title });
   const grid = add(root, "div", { className: "ce-panels" });
+  grid.classList.toggle("ce-many", layout.panels.length > 4);
   const desk = add(root, "div", { className: "ce-desk" });
   const readout = add(desk, "div", { className: "ce-readout" });
   readout.setAttribute("aria-live", "polite");
