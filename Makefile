@@ -20,6 +20,7 @@ lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/course exercises --check
 
 # Run this after changing the dependencies in pyproject.toml.
 lock:

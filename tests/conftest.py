@@ -10,6 +10,8 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
 
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for the kernels: tests run side by side
+
 
 def need(found, what):
     """Skip a test that lacks a program, except in CI, which installs them all."""

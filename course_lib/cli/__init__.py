@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -21,7 +22,27 @@ def build_parser() -> argparse.ArgumentParser:
 
     commands.add_parser("lab", help="open the chapters in JupyterLab, passing on any options")
     _add_diagnose(commands.add_parser("diagnose", help="is a model of your data at the barrier?"))
+    _add_grading(commands)
     return parser
+
+
+def _add_grading(commands: Any) -> None:
+    grade = commands.add_parser("grade", help="grade a notebook, a folder or a zip of them")
+    add = grade.add_argument
+    add("submissions", type=Path, metavar="SUBMISSIONS")
+    add("--out", type=Path, required=True, metavar="DIR", help="a new folder for the results")
+    add("--resume", action="store_true", help="keep the grades in DIR, and grade the rest")
+    add("--timeout", type=float, default=10, metavar="SECONDS", help="for each cell or check (10)")
+    add("--no-sandbox", action="store_true", help="run the code with your own files and network")
+
+    exercises = commands.add_parser("exercises", help="write exercises/ from solutions/")
+    exercises.add_argument("--check", action="store_true", help="only say whether they differ")
+
+    gradescope = commands.add_parser("gradescope", help="build a Gradescope autograder")
+    gradescope.add_argument("name", metavar="NAME", help="an assignment, such as 03")
+    gradescope.add_argument("--out", type=Path, metavar="ZIP")
+    for parser in (grade, exercises, gradescope):
+        parser.add_argument("--solutions", type=Path, metavar="DIR", help="by default, solutions/")
 
 
 def _add_diagnose(parser: argparse.ArgumentParser) -> None:

@@ -18,3 +18,9 @@ def course_root() -> Path:
     raise ValueError(
         f"there is no course in {Path.cwd()}; make one with `course new DIR`, then `cd DIR`"
     )
+
+
+def solutions_folder() -> Path:
+    """Solutions are never installed, so they are here, above here, or in the checkout."""
+    places = [folder / "solutions" for folder in (Path.cwd(), *Path.cwd().parents, PACKAGE.parent)]
+    return next((place for place in places if any(place.glob("*.ipynb"))), places[0])

@@ -5,7 +5,7 @@ from argparse import Namespace
 
 from .folders import material
 
-HANDED_OUT = ["_config.yml", "_toc.yml", "book/*.ipynb", "book/*.md"]
+HANDED_OUT = ["_config.yml", "_toc.yml", "book/*.ipynb", "book/*.md", "exercises/*.ipynb"]
 
 
 def run(arguments: Namespace) -> int:

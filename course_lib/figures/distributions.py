@@ -90,7 +90,7 @@ def pit_histograms(named: Mapping[str, Array]) -> Picture:
     """A calibrated model's histogram is flat."""
     picture, axes = panels(len(named), height=2.9, sharey=True)
     for ax, (title, values) in zip(axes, named.items(), strict=True):
-        ax.hist(values, 20, (0, 1), density=True, color=COLOURS["model"])
+        ax.hist(values, 20, range=(0, 1), density=True, color=COLOURS["model"])
         ax.axhline(1, label="calibrated", **TRUTH)
         ax.set(title=title, xlabel="rank among the draws", xticks=[0, 0.5, 1])
     axes[0].set(ylabel="density", ylim=(0, 2.6))

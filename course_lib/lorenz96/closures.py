@@ -66,6 +66,7 @@ def fit_closure(name: str, *, seed: int, system: Lorenz96 = STANDARD) -> Closure
     """
     if name not in NAMES:
         raise ValueError(f"name must be one of {', '.join(NAMES)}, not {name!r}")
+    mean: Callable[[Array], Array]
     if name.startswith("paper"):
         run = system.simulate(300 * APART, seed=seed, interval=APART)
         states = run.x[:180]

@@ -98,8 +98,9 @@ class Lorenz96:
             if (failed := _outside(state, limit)).any():
                 i = int(failed.argmax())
                 step = done + _first_bad_step(advance, before[i], numbers, count, limit[i], K)
+                who = "the run" if x.ndim == 1 else f"member {i}"
                 raise UnstableRun(
-                    f"{'the run' if x.ndim == 1 else f'member {i}'} blew up at time {step * dt:.4g} "
+                    f"{who} blew up at time {step * dt:.4g} "
                     f"(step {step:,}); try a smaller step, such as dt={dt / 2:g}"
                 )
         shape = (*x.shape[:-1], steps // every, K)

@@ -31,7 +31,7 @@ class Scaling:
             values, which = np.unique(np.quantile(column, levels), return_inverse=True)
             knots.append((values, np.bincount(which, levels) / np.bincount(which)))
         # Each wave is one more way to overfit, so their number follows the rows for each input.
-        waves = int(np.clip(len(y) / x.shape[1] ** 2 // 200, 1, 3))
+        waves = int(np.clip(len(y) / x.shape[1] ** 2 // 200, 1, 4))
         return cls(box, knots, waves, trend, unit)
 
     def features(self, x: ArrayLike) -> Array:

@@ -88,7 +88,7 @@ def train(
             )
             if len(held_out):
                 scores.append(objective.loss(unflatten(weights), data.rows(held_out), rng))
-        if not np.isfinite(weights).all():
+        if not np.abs(weights).max() < 1000:  # sound weights are of size 1; NaN fails this too
             raise ValueError(
                 f"training diverged between steps {first} and {last}; look for outliers in y, or "
                 "transform it (take logarithms, say)"

@@ -25,6 +25,7 @@ class Diffusion(Objective):
     levels: int = 48  # of noise, that the sampler passes through
     steps = 6000
     batch_size = 256
+    learning_rate = 0.008
 
     def start(self, data: Batch, rng: Generator) -> Any:
         require_whole(self.levels, "levels", minimum=1)

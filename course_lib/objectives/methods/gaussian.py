@@ -13,6 +13,7 @@ class Gaussian(Likelihood):
     steps = 1200
     batch_size = 256
     learning_rate = 0.003
+    decay = 0.002
 
     def start(self, data: Batch, rng: Generator) -> Any:
         return new_network(data.x.shape[1], 2, rng)

@@ -24,8 +24,9 @@ class Moments(Squared):
     """`observables` take y in its own units, and use `autograd.numpy`. By default: y and y²."""
 
     observables: Sequence[Callable[[Array], Array]] | None = None
-    steps = 1500
-    learning_rate = 0.003
+    steps = 3000
+    learning_rate = 0.0015
+    decay = 0.001
 
     def start(self, data: Batch, rng: Generator) -> Any:
         self.sizes = [np.std(h) for h in self.observe(data.y, data)]

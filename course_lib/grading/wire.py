@@ -1,0 +1,60 @@
+"""Messages between the grader and a student's process: plain data only, as JSON, never pickle."""
+
+import base64
+import json
+import socket
+import time
+from typing import Any
+
+import numpy as np
+
+MAX_BYTES = 32_000_000
+NUMBER_TYPES = {"b": "?", "i": "<i8", "u": "<i8", "f": "<f8"}
+
+
+def send(channel: socket.socket, message: Any) -> None:
+    body = json.dumps(message, default=_plain).encode()
+    if len(body) > MAX_BYTES:
+        raise ValueError(f"the result is larger than {MAX_BYTES // 10**6} MB")
+    channel.sendall(len(body).to_bytes(4) + body)
+
+
+def receive(channel: socket.socket, deadline: float | None = None) -> Any:
+    """Tuples arrive as lists. `deadline` is on the clock `time.monotonic`."""
+    size = int.from_bytes(_read(channel, 4, deadline))
+    if size > MAX_BYTES:
+        raise ValueError("the message is too large")
+    return json.loads(_read(channel, size, deadline), object_hook=_array)
+
+
+def _read(channel: socket.socket, size: int, deadline: float | None) -> bytearray:
+    data = bytearray()
+    while len(data) < size:
+        if deadline is not None:
+            if (left := deadline - time.monotonic()) <= 0:
+                raise TimeoutError
+            channel.settimeout(left)
+        if not (piece := channel.recv(min(size - len(data), 1 << 20))):
+            raise EOFError
+        data += piece
+    return data
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.generic) and value.dtype.kind in "biufU":
+        return float(value) if value.dtype.kind == "f" else value.item()
+    if isinstance(value, range) or hasattr(value, "__array__"):
+        array = np.asarray(value)
+        if kind := NUMBER_TYPES.get(array.dtype.kind):
+            data = base64.b64encode(array.astype(kind).tobytes()).decode()
+            return {"__array__": data, "kind": array.dtype.kind, "shape": array.shape}
+        if array.dtype.kind in "UO":
+            return array.tolist()
+    raise TypeError(f"return numbers, text, arrays or lists of them, not {type(value).__name__}")
+
+
+def _array(fields: dict[str, Any]) -> Any:
+    if "__array__" not in fields:
+        return fields
+    values = np.frombuffer(base64.b64decode(fields["__array__"]), NUMBER_TYPES[fields["kind"]])
+    return values.reshape(fields["shape"]).copy()[()]

@@ -1,0 +1,30 @@
+import csv
+
+from browser import ROOT
+from conftest import need
+
+from course_lib import cli
+from course_lib.grading.assignments import read_assignments
+from course_lib.grading.sandbox import why_no_sandbox
+
+ASSIGNMENTS = read_assignments(ROOT / "solutions")
+NO_SANDBOX = why_no_sandbox()
+
+
+def need_sandbox():
+    need(not NO_SANDBOX, "A working bubblewrap")
+
+
+def grade(source, out, *options):
+    """Run `course grade`, and return its rows by file. This code is ours, so it may run bare."""
+    bare = ["--no-sandbox"] if NO_SANDBOX else []
+    assert cli.main(["grade", str(source), "--out", str(out), *bare, *options]) == 0
+    with (out / "grades.csv").open(encoding="utf-8", newline="") as file:
+        return {row["file"]: row for row in csv.DictReader(file)}
+
+
+def grade_files(folder, files, *options):
+    for name, content in files.items():
+        (folder / "in" / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / "in" / name).write_text(content, encoding="utf-8")
+    return grade(folder / "in", folder / "out", *options)
