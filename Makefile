@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: serve book lab test lint lock
+.PHONY: serve book lab lecture pdf test lint lock
 
 serve: $(INSTALLED)
 	$(BIN)/course book --serve
@@ -13,6 +13,12 @@ book: $(INSTALLED)
 lab: $(INSTALLED)
 	$(BIN)/course lab
 
+lecture: $(INSTALLED)
+	$(BIN)/course prepare
+
+pdf: $(INSTALLED)
+	$(BIN)/course pdf
+
 test: $(INSTALLED)
 	$(BIN)/python -m pytest
 
@@ -20,6 +26,7 @@ lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/course exercises --check
 
 # Run this after changing the dependencies in pyproject.toml.

@@ -16,6 +16,11 @@ parse:
 html:
   home_page_in_navbar: true
 
+# Put the address of your public repository here, and Binder and Colab buttons appear.
+repository:
+  url: ""
+  branch: main
+
 launch_buttons:
   colab_url: ""
   binderhub_url: ""
@@ -30,6 +35,7 @@ sphinx:
     extensions:
       - sphinx_copybutton
       - sphinx_comments
+      - sphinx.ext.autodoc
       - myst_nb
       - jupyter_book
       - sphinx_external_toc
@@ -39,11 +45,17 @@ sphinx:
     nb_ipywidgets_js: {}
     nb_merge_streams: true
     nb_output_stderr: warn
+    autodoc_member_order: bysource
+    autodoc_typehints: none
+    add_module_names: false
+    toc_object_entries: false
     myst_heading_anchors: 3
     mathjax_path: mathjax/tex-chtml-full.js
     html_context:
       default_mode: auto
     html_theme_options:
+      pygments_light_style: a11y-high-contrast-light
+      pygments_dark_style: a11y-high-contrast-dark
       navigation_with_keys: false
       logo:
         text: The Conditional-Mean Barrier

@@ -24,4 +24,10 @@ parts:
       - file: book/13-real-data
   - caption: Reference
     chapters:
+      - file: book/refresher
+      - file: book/notation
+      - file: book/glossary
+      - file: book/paper-map
+      - file: book/library
+      - file: book/teaching
       - file: book/references

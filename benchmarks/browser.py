@@ -3,7 +3,6 @@
 import json
 import os
 import secrets
-import shutil
 import subprocess
 import sys
 import threading
@@ -16,9 +15,10 @@ from urllib.parse import urlparse
 from playwright.sync_api import Page, sync_playwright
 
 from course_lib.cli.book import make_server
+from course_lib.cli.folders import find_chromium
 
 ROOT = Path(__file__).parents[1]
-CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
+CHROMIUM = find_chromium()
 
 
 @dataclass

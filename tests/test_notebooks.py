@@ -34,6 +34,9 @@ def test_chapters_have_all_their_parts(path):
     text, code = prose(path), cells(path, "code")
     for part in ["In this chapter", "Predict", "Try this", "Where this goes wrong", "Take-aways"]:
         assert part in text
+    questions = re.findall(r"^\*\*Question ", text, re.MULTILINE)
+    assert text.count("**Right.** ") == len(questions) == text.count("**No.** ") / 2 >= 3
+    assert f"../exercises/{path.name}" in text
     assert any("explorers." in cell.source for cell in code)
     solutions = [cell for cell in code if "solution" in cell.metadata.get("tags", [])]
     assert len(solutions) == len(re.findall(r"^\*\*Problem ", text, re.MULTILINE)) >= 3

@@ -3,20 +3,22 @@
 import re
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from browser import ROOT, picture, press, served
 
 PAGES = [path.stem for path in sorted((ROOT / "book").glob("[0-9]*.ipynb"))]
+ALL_PAGES = [path.stem for path in sorted((ROOT / "book").glob("[!.]*"))]
 
 
 @pytest.fixture(scope="module")
 def address(browser, site):
-    with served(site) as address:
-        yield address
+    with served(site.parent) as address:  # so that the site is under a sub-path
+        yield f"{address}/{site.name}"
 
 
 def visit(tab, address, name):
     tab.page.goto(f"{address}/book/{name}.html")
-    tab.page.evaluate("MathJax.startup.promise")
+    tab.page.evaluate("window.MathJax?.startup?.promise")
     tab.page.wait_for_function("!document.querySelector('.course-explorer:not([data-position])')")
     return tab.page
 
@@ -43,7 +45,7 @@ def test_mathematics_is_typeset_and_every_slider_moves_its_picture(open_tab, add
     assert tab.outside == []
 
 
-@pytest.mark.parametrize("name", PAGES)
+@pytest.mark.parametrize("name", ALL_PAGES)
 def test_pages_fit_a_phone(open_tab, address, name):
     page = visit(open_tab(375, 700), address, name)
     page.evaluate("document.querySelectorAll('article details').forEach((d) => (d.open = true))")
@@ -85,3 +87,25 @@ def test_only_the_book_is_published_and_explorer_data_is_small(site):
     assert {path.name for path in (site / "_sources").iterdir()} == {"book"}
     for page in site.glob("book/*.html"):
         assert sum(map(len, re.findall(r'data-frames="([^"]+)"', page.read_text()))) < 1e6
+
+
+@pytest.mark.parametrize("name", ALL_PAGES)
+def test_axe_finds_nothing_serious_in_either_theme(open_tab, address, name):
+    page = visit(open_tab(), address, name)
+    page.add_style_tag(content="* { transition: none !important; }")
+    page.evaluate("document.querySelectorAll('article details').forEach((d) => (d.open = true))")
+    # The typeset mathematics is thousands of elements, which all take the colour of the text.
+    everything_else = {"exclude": [["mjx-container"]]}
+    for theme in ("light", "dark"):
+        page.evaluate(f"document.documentElement.dataset.theme = '{theme}'")
+        found = Axe().run(page, context=everything_else).response["violations"]
+        serious = [v for v in found if v["impact"] in ("serious", "critical")]
+        assert [(theme, v["id"], v["nodes"][0]["html"][:150]) for v in serious] == []
+
+
+def test_a_quiz_answers_at_once(open_tab, address):
+    page = visit(open_tab(), address, "05-ceiling")
+    reason = page.get_by_text("That is the whole error as a share")
+    assert not reason.is_visible()
+    page.locator("summary", has_text="40%").click()
+    assert reason.is_visible()

@@ -21,6 +21,9 @@ def build_parser() -> argparse.ArgumentParser:
     book.add_argument("--strict", action="store_true", help="treat warnings as errors")
 
     commands.add_parser("lab", help="open the chapters in JupyterLab, passing on any options")
+    commands.add_parser("pdf", help="print the whole book to _build/course.pdf")
+    prepare = commands.add_parser("prepare", help="check this machine and fill the caches")
+    prepare.add_argument("chapters", type=int, nargs="*", metavar="CHAPTER", help="by default, all")
     _add_diagnose(commands.add_parser("diagnose", help="is a model of your data at the barrier?"))
     _add_grading(commands)
     return parser

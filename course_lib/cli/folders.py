@@ -1,5 +1,7 @@
-"""Where the course's own material is, and where the user's copy is."""
+"""Where things are: the course's own material, the user's copy, the solutions, a browser."""
 
+import os
+import shutil
 from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1]
@@ -24,3 +26,8 @@ def solutions_folder() -> Path:
     """Solutions are never installed, so they are here, above here, or in the checkout."""
     places = [folder / "solutions" for folder in (Path.cwd(), *Path.cwd().parents, PACKAGE.parent)]
     return next((place for place in places if any(place.glob("*.ipynb"))), places[0])
+
+
+def find_chromium() -> str | None:
+    names = ["chromium", "chromium-browser", "google-chrome"]
+    return next(filter(None, map(shutil.which, [os.environ.get("CHROMIUM", ""), *names])), None)

@@ -49,7 +49,7 @@ def clustered_t(residual: ArrayLike, probe: ArrayLike, groups: ArrayLike) -> Arr
 
 
 def critical_t(probes: int, alpha: float = 0.05, degrees_of_freedom: float = np.inf) -> float:
-    """Bonferroni: the |t| that each of several probes must pass, at level alpha / probes."""
+    """Bonferroni: the size of t that each of several probes must pass."""
     require_whole(probes, "probes", minimum=1)
     require_between(alpha, "alpha", 0, 1, strict=True)
     return float(-special.stdtrit(degrees_of_freedom, alpha / probes / 2))

@@ -52,7 +52,7 @@ def _by_degree(
 
 @styled
 def probes(results: Mapping[str, PaperRuleResult]) -> Picture:
-    """The paper's Figure 3: |t| above and e below, one column for each fit."""
+    """The paper's Figure 3: t above and e below, one column for each fit."""
     picture, axes = panels(len(results), 2, height=5.4, sharex=True, sharey="row")
     columns = zip(axes, axes[len(results) :], results.items(), cycle(SERIES[1::-1]), strict=False)
     for top, bottom, (title, result), style in columns:

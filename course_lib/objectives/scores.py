@@ -24,9 +24,9 @@ def draw_many(sample: Callable[..., Array], x: ArrayLike, count: int, seed: Seed
 
 
 def crps(y: ArrayLike, draws: ArrayLike) -> float:
-    """The mean continuous ranked probability score, E|Y − G| − ½ E|G − G′|. Less is better.
+    """The mean continuous ranked probability score, ``E|Y − G| − ½ E|G − G′|``.
 
-    G and G′ are different draws, so the score does not favour any number of them. For a point
+    Less is better. G and G′ are different draws, so no number of them is favoured. For a point
     prediction it is the mean absolute error.
     """
     y, G = _checked(y, draws)

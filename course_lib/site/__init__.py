@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import shutil
 from importlib.metadata import distribution
 from pathlib import Path
@@ -12,11 +13,15 @@ from sphinx.application import Sphinx
 
 from ..explorers import assets
 from ..explorers.explorer import PRECOMPUTE
+from . import publishing
 from .markup import BookMarkup
 from .references import LinkReferences
+from .slides import deck
+from .standalone import read_article, whole_book
 
 PACKAGE = Path(__file__).parents[1]
 STATIC = Path(__file__).parent / "static"
+CHAPTER = re.compile(r"book/(?!00)\d\d-")
 MATHJAX = "sphinx-mathjax-offline/static/mathjax"
 
 
@@ -34,10 +39,15 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.add_transform(BookMarkup)
     app.add_post_transform(LinkReferences)
     app.add_css_file("course.css")
+    app.add_js_file("keyboard.js", loading_method="defer")
     app.connect("builder-inited", write_static_files)
-    app.connect("source-read", lambda app, page, source: print(f"Running {page}", flush=True))
+    app.connect("source-read", before_reading)
     app.connect("env-updated", fail_if_a_cell_raised)
     app.connect("html-page-context", load_explorers_where_used)
+    app.connect("html-page-context", link_slides)
+    app.connect("config-inited", publishing.enable_launch_buttons, priority=100)
+    app.connect("html-page-context", publishing.send_colab_to_the_download, priority=900)
+    app.connect("build-finished", write_derived_pages)
     return {"parallel_read_safe": True, "parallel_write_safe": True}
 
 
@@ -55,9 +65,15 @@ def write_static_files(app: Sphinx) -> None:
     for folder in ("output/chtml/fonts/woff-v2", "a11y", "sre"):
         shutil.copytree(mathjax / folder, static / "mathjax" / folder, dirs_exist_ok=True)
     shutil.copy(mathjax / "tex-chtml-full.js", static / "mathjax")
-    shutil.copy(STATIC / "course.css", static)
+    shutil.copytree(STATIC, static, dirs_exist_ok=True)
     (static / "explorer.js").write_text(assets.script("book"), encoding="utf-8")
     (static / "explorer.css").write_text(assets.style(), encoding="utf-8")
+
+
+def before_reading(app: Sphinx, page: str, source: list[str]) -> None:
+    print(f"Running {page}", flush=True)
+    # An exercise is not a page of the book, so a link to one becomes a download.
+    source[0] = source[0].replace("](../exercises/", "](path:../exercises/")
 
 
 def fail_if_a_cell_raised(app: Sphinx, env: Any) -> None:
@@ -73,3 +89,33 @@ def load_explorers_where_used(
     if 'class="course-explorer"' in context.get("body", ""):
         app.add_js_file("explorer.js", loading_method="defer")
         app.add_css_file("explorer.css")
+
+
+def link_slides(
+    app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: Any
+) -> None:
+    if CHAPTER.match(page):
+        link = f'<p class="course-links"><a href="../slides/{Path(page).name}.html">Slides</a></p>'
+        context["body"] = context["body"].replace("</h1>", f"</h1>{link}", 1)
+
+
+def write_derived_pages(app: Sphinx, failure: Exception | None) -> None:
+    """The slides, the page for printing, and the notebooks for download."""
+    if failure or app.builder.name != "html":
+        return
+    site, order = Path(app.outdir), app.env.collect_relations()
+    for folder in ("slides", "print"):
+        shutil.rmtree(site / folder, ignore_errors=True)
+        (site / folder).mkdir()
+    for built in site.glob("book/*.html"):  # a page that was taken out of the book must go
+        if f"book/{built.stem}" not in order:
+            for stale in [built, *site.glob(f"_sources/book/{built.stem}.*")]:
+                stale.unlink()
+    for page in order:
+        if CHAPTER.match(page):
+            slides = deck(read_article(site / f"{page}.html"))
+            (site / "slides" / f"{Path(page).name}.html").write_text(slides, encoding="utf-8")
+        if (source := Path(app.env.doc2path(page))).suffix == ".ipynb":
+            publishing.write_download(app, source, site / "_sources" / f"{page}.ipynb")
+    book = whole_book(app.config.html_title, [site / f"{page}.html" for page in order])
+    (site / "print" / "index.html").write_text(book, encoding="utf-8")

@@ -10,7 +10,7 @@ from sphinx.util.nodes import make_refnode
 
 from .markup import NUMBERED
 
-MENTION = re.compile(rf"(?<!paper's )(?<!paper’s )({NUMBERED.pattern})")
+MENTION = re.compile(rf"(?<!paper['’]s )({NUMBERED.pattern})")
 PROSE = (nodes.paragraph, nodes.emphasis)
 
 logger = logging.getLogger(__name__)

@@ -12,4 +12,6 @@ async function startExplorer(root) {
   show(layout.sliders.map((slider) => slider.start));
 }
 
-document.querySelectorAll(".course-explorer[data-frames]").forEach(startExplorer);
+const explorersReady = Promise.all(
+  [...document.querySelectorAll(".course-explorer[data-frames]")].map(startExplorer),
+);

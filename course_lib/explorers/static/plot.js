@@ -58,6 +58,8 @@ function drawMark(plot, mark, colour) {
 
 // `theme.ink` and `state.marks` are read at every redraw.
 function createPlot(holder, panel, colours, theme, state) {
+  // Text follows the explorer's own size, which is larger on a slide.
+  const em = Math.max(parseFloat(getComputedStyle(holder).fontSize) / 15 || 1, 1);
   const scale = (axis) => ({
     time: false,
     auto: false,
@@ -66,12 +68,12 @@ function createPlot(holder, panel, colours, theme, state) {
   });
   const axisOptions = (axis, size, space) => ({
     label: axis.label,
-    size,
-    space,
+    size: size * em,
+    space: space * em,
     gap: 2,
-    labelSize: 20,
-    font: "13px system-ui, sans-serif",
-    labelFont: "14px system-ui, sans-serif",
+    labelSize: 20 * em,
+    font: `${Math.round(13 * em)}px system-ui, sans-serif`,
+    labelFont: `${Math.round(14 * em)}px system-ui, sans-serif`,
     stroke: () => theme.ink,
     grid: { stroke: "rgba(128, 128, 128, 0.18)", width: 1 },
     ticks: { stroke: "rgba(128, 128, 128, 0.5)", width: 1, size: 4 },

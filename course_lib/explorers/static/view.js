@@ -19,7 +19,7 @@ function createPanel(parent, panel, colours, theme) {
     plot,
     resize() {
       const width = holder.clientWidth;
-      if (width && width !== plot.width) plot.setSize({ width, height: holder.clientHeight });
+      if (width && (width !== plot.width || holder.clientHeight !== plot.height)) plot.setSize({ width, height: holder.clientHeight });
     },
     show(marks) {
       state.marks = marks;
@@ -89,7 +89,7 @@ function createView(root, layout, request) {
     }
   };
   const sizes = new ResizeObserver(() => requestAnimationFrame(refresh));
-  sizes.observe(grid);
+  root.querySelectorAll(".ce-plot").forEach((holder) => sizes.observe(holder));
   const themes = new MutationObserver(refresh);
   themes.observe(document.documentElement, { attributeFilter: ["data-theme"] });
   themes.observe(document.body, { attributeFilter: ["data-jp-theme-name", "class"] });
@@ -102,7 +102,8 @@ function createView(root, layout, request) {
       target.dataset.width = contentRect.width;
     }
   }));
-  [grid, readout].forEach((part) => ratchet.observe(part));
+  const watch = () => [grid, readout].forEach((part) => ratchet.observe(part));
+  controls.addEventListener("focusin", watch, { once: true });
 
   const say = (lines) => {
     readout.replaceChildren();

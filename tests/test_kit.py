@@ -1,0 +1,82 @@
+"""Slides, the PDF, publishing, and preparing a lecture."""
+
+import re
+import shutil
+import subprocess
+import sys
+
+import nbformat
+import pypdf
+import pytest
+from browser import ROOT, picture, press, served
+
+from course_lib import cli
+
+CHAPTERS = [path.stem for path in sorted((ROOT / "book").glob("[0-9]*.ipynb"))][1:]
+OVERFLOWING = """() => slides.flatMap((slide, i) => {
+    const [inner, outer] = [slide.firstElementChild, slide].map((e) => e.getBoundingClientRect());
+    const wide = slide.firstElementChild.scrollWidth > inner.width + 1;
+    return inner.height > outer.height || wide ? [i + 1] : [];
+})"""
+
+
+@pytest.mark.parametrize("name", CHAPTERS)
+def test_slides_fit_and_their_explorers_work(open_tab, site, name):
+    tab = open_tab(1280, 720)
+    with served(site) as address:
+        tab.page.goto(f"{address}/slides/{name}.html")
+        tab.page.locator("body[data-ready]").wait_for()
+        assert tab.page.locator("main > section").count() > 12
+        tab.page.keyboard.press("ArrowRight")
+        tab.page.wait_for_function("scrollY == 720")
+        assert tab.page.evaluate(OVERFLOWING) == []
+        tab.page.evaluate("document.querySelectorAll('details').forEach((d) => (d.open = true))")
+        tab.page.wait_for_function(f"({OVERFLOWING})().length == 0")
+        explorer = tab.page.locator(".course-explorer").first
+        before = picture(explorer)
+        press(explorer, explorer.locator("input").first, "End")
+        assert picture(explorer) != before
+    assert tab.page.locator("mjx-container").count() > 0
+    assert tab.errors == tab.outside == []
+
+
+def test_the_pdf_is_whole_and_typeset(browser, site):
+    subprocess.run([sys.executable, "-m", "course_lib", "pdf"], cwd=ROOT, check=True)
+    text = "".join(
+        page.extract_text() for page in pypdf.PdfReader(site.parent / "course.pdf").pages
+    )
+    assert "\\mathbb" not in text and "needs JavaScript" not in text
+    for phrase in ["Give the", "Problem 13.3", "Tune the noise by its climate", "Bibliography"]:
+        assert phrase in " ".join(text.split())
+
+
+@pytest.fixture
+def small_course(tmp_path, monkeypatch):
+    cli.main(["new", str(tmp_path)])
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "_toc.yml").write_text("format: jb-book\nroot: book/00-welcome\n")
+    return tmp_path
+
+
+def test_launch_buttons_appear_once_the_address_is_set(site, small_course):
+    assert not re.search("mybinder|colab.research", (site / "book/00-welcome.html").read_text())
+    config = small_course / "_config.yml"
+    config.write_text(
+        config.read_text().replace('  url: ""', "  url: https://github.com/OWNER/NAME")
+    )
+    subprocess.run([sys.executable, "-m", "course_lib", "book"], check=True)
+    page = (small_course / "_build/html/book/00-welcome.html").read_text()
+    assert "mybinder.org/v2/gh/OWNER/NAME/main?urlpath=lab/tree/book/00-welcome.ipynb" in page
+    assert "github/OWNER/NAME/blob/gh-pages/_sources/book/00-welcome.ipynb" in page
+    download = (small_course / "_build/html/_sources/book/00-welcome.ipynb").read_text()
+    assert "pip install --quiet git+https://github.com/OWNER/NAME" in download
+
+
+def test_prepare_runs_a_download_and_reports_a_broken_chapter(site, small_course, capsys):
+    chapter = small_course / "book/01-one-to-many.ipynb"
+    shutil.copy(site / "_sources/book" / chapter.name, chapter)
+    before = chapter.read_bytes()
+    assert cli.main(["prepare", "1"]) == 0 and chapter.read_bytes() == before
+    nbformat.write(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell("1 / 0")]), chapter)
+    assert cli.main(["prepare", "1"]) == 1
+    assert "01-one-to-many.ipynb: ZeroDivisionError" in capsys.readouterr().err
