@@ -127,6 +127,4 @@ if __name__ == "__main__":
         print(Table(["submissions", "seconds", "peak MB", "outcomes"], rows), flush=True)
         for peer in [otter, nbgrader] * len(sys.argv[1:]):
             seconds = peer(Path(name, peer.__name__), Path(sys.argv[1]).absolute())
-            print(
-                f"{peer.__name__}: {seconds:.0f} s, {seconds / rows[0][1]:.1f} times ours"
-            )
+            print(f"{peer.__name__}: {seconds:.0f} s, {seconds / rows[0][1]:.1f} times ours")

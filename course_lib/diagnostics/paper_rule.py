@@ -116,6 +116,7 @@ class PaperRuleResult:
                 ["Enriching no longer helps?", not self.enriching_helps],
                 ["Stop improving the fit?", self.stop],
                 ["Residual mean square", f"{self.mean_square:.3g} (tolerance {self.tolerance:g})"],
+                ["After correcting along all probes", self.families[-1].mean_square_left],
                 ["Table 1", no_row if self.regime == "inconclusive" else self.regime.headline],
             ],
         )

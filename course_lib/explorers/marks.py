@@ -12,7 +12,7 @@ from ..palette import Role
 
 @dataclass(frozen=True)
 class Axis:
-    """Limits are fixed, so that what moves on the screen is the data."""
+    """Limits are fixed, so that what moves on the screen is the data. With no label, it hides."""
 
     label: str
     low: float

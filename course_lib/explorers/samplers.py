@@ -77,7 +77,7 @@ def side_by_side(
 ) -> Explorer:
     """Every model's law at one input, in a panel of its own."""
     output = output_axis(law)
-    density = _density_axis(law, output)
+    density = Axis("", 0, _density_axis(law, output).high / 2)
 
     def panel(name: str) -> Panel:
         def model(x: float) -> Mark:
@@ -137,7 +137,7 @@ def denoising(law: Law, model: ConditionalModel, x: float = 0.0) -> Explorer:
             Panel(
                 f"Many draws at x = {x:g}",
                 output,
-                _density_axis(law, output),
+                Axis("density", 0, _density_axis(law, output).high / 3),
                 [lambda step: _histogram(at_x[step], output), lambda: _truth(law, x, output)],
             ),
         ],

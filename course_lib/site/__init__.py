@@ -39,7 +39,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.add_transform(BookMarkup)
     app.add_post_transform(LinkReferences)
     app.add_css_file("course.css")
-    app.add_js_file("keyboard.js", loading_method="defer")
+    app.add_js_file("wide.js", loading_method="defer")
     app.connect("builder-inited", write_static_files)
     app.connect("source-read", before_reading)
     app.connect("env-updated", fail_if_a_cell_raised)

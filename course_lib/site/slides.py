@@ -29,7 +29,7 @@ def _slides(blocks: list[Tag]) -> Iterator[list[Tag]]:
         before, after = blocks[i - 1], blocks[i + 1 :]
         if block.css.match(".admonition, ul"):
             yield [block]
-        elif block.css.match("div.math"):
+        elif block.css.match("div.math") and "\\tag" in block.get_text():
             yield [before, block] if before.name == "p" else [block]
         elif block.css.match(".cell, table, .pst-scrollable-table-container"):
             shown = block.select(".course-explorer, .course-report, img, table")[:1]

@@ -11,6 +11,8 @@ def read_article(page: Path) -> Tag:
     article = BeautifulSoup(page.read_text(encoding="utf-8"), "html.parser").select("article")[0]
     for link in article.select(".headerlink, .course-links"):
         link.decompose()
+    for section in article.select("section[class]"):  # it would tell MathJax to stay out
+        del section["class"]
     for link in article.select("a[href]"):
         if not str(link["href"]).startswith(("http", "../")):
             link["href"] = f"../book/{page.name * str(link['href']).startswith('#')}{link['href']}"

@@ -67,6 +67,7 @@ function createPlot(holder, panel, colours, theme, state) {
     range: () => [axis.low, axis.high],
   });
   const axisOptions = (axis, size, space) => ({
+    show: axis.label !== "",
     label: axis.label,
     size: size * em,
     space: space * em,
@@ -92,7 +93,7 @@ function createPlot(holder, panel, colours, theme, state) {
   const options = {
     width: 300,
     height: 270,
-    padding: [8, 18, 0, 0],
+    padding: [8, 18, 0, panel.y.label ? 0 : 10],
     cursor: { show: false },
     legend: { show: false },
     select: { show: false },

@@ -11,7 +11,7 @@ function createPanel(parent, panel, colours, theme) {
   add(box, "div", { className: "ce-panel-title", textContent: panel.title });
   const holder = add(box, "div", { className: "ce-plot" });
   holder.setAttribute("role", "img");
-  holder.setAttribute("aria-label", `${panel.title}: ${panel.y.label} against ${panel.x.label}`);
+  holder.setAttribute("aria-label", `${panel.title}: ${panel.y.label || "height"} against ${panel.x.label}`);
   const legend = add(box, "div", { className: "ce-legend" });
   const state = { marks: [], keys: "" };
   const plot = createPlot(holder, panel, colours, theme, state);

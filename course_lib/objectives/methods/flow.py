@@ -18,6 +18,7 @@ from ..training import Batch, Likelihood
 @dataclass
 class Flow(Likelihood):
     pieces: int = 6  # the number of smooth steps; with none, the model is a Gaussian
+    decay = 0.001
 
     def start(self, data: Batch, rng: Generator) -> Any:
         require_whole(self.pieces, "pieces")

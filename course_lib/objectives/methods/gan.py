@@ -31,7 +31,7 @@ class GAN(Objective):
 
     blur: float = 0.5
     steps = 4000
-    learning_rate = 0.003
+    learning_rate = 0.001  # with larger steps the two players chase each other in circles
     momentum = 0.5
 
     def start(self, data: Batch, rng: Generator) -> Any:

@@ -15,6 +15,7 @@ from ..training import Batch, Likelihood
 @dataclass
 class Mixture(Likelihood):
     components: int = 5
+    decay = 0.004
 
     def start(self, data: Batch, rng: Generator) -> Any:
         require_whole(self.components, "components", minimum=1)
