@@ -12,6 +12,9 @@ settings.load_profile("seeded")
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for the kernels: tests run side by side
 
+if not (ROOT / "solutions").is_dir():  # a public copy of the course
+    collect_ignore = ["test_assignments.py", "test_grader.py"]
+
 
 def need(found, what):
     """Skip a test that lacks a program, except in CI, which installs them all."""

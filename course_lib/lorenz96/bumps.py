@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 
-from ..arrays import Array, Seed, as_columns, as_pairs
+from ..arrays import Array, as_columns, as_pairs
+from ..cache import cached, fingerprint
 from ..threads import single_threaded
 
 
@@ -27,7 +28,7 @@ class BumpMean:
 
 
 @single_threaded
-def fit_bumps(stencils: ArrayLike, forcing: ArrayLike, seed: Seed, count: int = 300) -> BumpMean:
+def fit_bumps(stencils: ArrayLike, forcing: ArrayLike, seed: int, count: int = 300) -> BumpMean:
     """The line first, so that it is the damping that is left off the data. Then the bumps."""
     S, C = as_pairs(stencils, forcing)
     if S.shape[1] != 3 or len(S) < 10 * count:
@@ -37,13 +38,18 @@ def fit_bumps(stencils: ArrayLike, forcing: ArrayLike, seed: Seed, count: int = 
         S[np.random.default_rng(seed).choice(len(S), count, replace=False)],
         0.7 * S.std(),
     )
+
     # A small penalty on the heights stops neighbouring bumps from cancelling with huge values.
-    gram, overlap = 1e-6 * len(S) * np.eye(count), np.zeros(count)
-    for rows in _chunks(len(S)):
-        Phi = _bumps(S[rows], centres, width)
-        gram += Phi.T @ Phi
-        overlap += Phi.T @ (C[rows] - np.polyval(line, S[rows, 1]))
-    return BumpMean(line, centres, float(width), np.linalg.solve(gram, overlap))
+    def solve() -> dict[str, Array]:
+        gram, overlap = 1e-6 * len(S) * np.eye(count), np.zeros(count)
+        for rows in _chunks(len(S)):
+            Phi = _bumps(S[rows], centres, width)
+            gram += Phi.T @ Phi
+            overlap += Phi.T @ (C[rows] - np.polyval(line, S[rows, 1]))
+        return {"heights": np.linalg.solve(gram, overlap)}
+
+    heights = cached(("bumps", fingerprint(S, C, centres)), solve)["heights"]
+    return BumpMean(line, centres, float(width), heights)
 
 
 def _chunks(rows: int) -> list[slice]:

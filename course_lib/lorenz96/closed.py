@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -37,7 +37,7 @@ class Tables(NamedTuple):
 
 @dataclass(frozen=True)
 class Closure:
-    """C_k = mean(S_k) + amplitude × scale(S_k) × ξ_k, for the stencil S_k = (X_k−1, X_k, X_k+1).
+    """C_k = mean(S_k) + shift + amplitude × scale(S_k) × ξ_k, for the stencil S_k of site k.
 
     `mean` and `scale` are any functions from stencils, (n, 3), to (n,). A rollout reads them from
     tables, so it is equally fast for all. ξ is Gaussian with variance 1, and its correlation over
@@ -50,6 +50,7 @@ class Closure:
     amplitude: float = 1.0
     memory: float = 0.0
     frequency: float = 0.0
+    shift: float = 0.0
     dt: float = 0.005
     system: Lorenz96 = field(default_factory=Lorenz96)
 
@@ -57,6 +58,7 @@ class Closure:
         require_between(self.amplitude, "amplitude", 0, 1e6)
         require_between(self.memory, "memory", 0, 1e6)
         require_between(self.frequency, "frequency", 0, 1e6)
+        require_between(self.shift, "shift", -1e6, 1e6)
         whole_multiple(SNAPSHOT, self.dt, "the time between snapshots")
         if np.shape(self.states)[1:] != (self.system.K,) or np.ptp(self.states) == 0:
             raise ValueError(f"states must be snapshots that differ, of shape (n, {self.system.K})")
@@ -64,7 +66,13 @@ class Closure:
     def with_noise(
         self, amplitude: float, memory: float = 0.0, frequency: float = 0.0
     ) -> "Closure":
-        changed = replace(self, amplitude=amplitude, memory=memory, frequency=frequency)
+        return self.with_dials(amplitude=amplitude, memory=memory, frequency=frequency)
+
+    def with_dials(self, **dials: Any) -> "Closure":
+        """Change `amplitude`, `memory`, `frequency` or `shift`, and keep the tables."""
+        if unknown := dials.keys() - {"amplitude", "memory", "frequency", "shift"}:
+            raise ValueError(f"a closure has no dial {min(unknown)!r}")
+        changed = replace(self, **dials)
         vars(changed)["_tables"] = self._tables
         return changed
 
@@ -98,12 +106,16 @@ class Closure:
         amplitude = 0.0 if self.scale is None else float(self.amplitude)
         fade = np.exp(-self.dt / self.memory) if self.memory else 0.0
         carry = complex(fade * np.exp(2j * np.pi * self.frequency * self.dt))
+        drive = float(self.system.F + self.shift)
         noise, out = rng.standard_normal(2 * K).view(complex), np.empty((snapshots, K))
         for done, count in pieces(snapshots, max(200_000 // (every * K), 1), "snapshot"):
-            shocks = rng.standard_normal((count * every if amplitude else 0, 2 * K)).view(complex)
+            steps = count * every if amplitude else 0
+            # Noise that does not swing needs no imaginary part, which halves the draws.
+            shocks = rng.standard_normal((steps, 2 * K if carry.imag else K))
+            shocks = shocks.view(complex) if carry.imag else shocks
             piece = out[done : done + count]
             slow_only(K)(
-                x, noise, float(self.system.F), *self._tables, amplitude, carry, shocks,
+                x, noise, drive, *self._tables, amplitude, carry, shocks,
                 float(self.dt), every, piece,
             )  # fmt: skip
             if np.isnan(piece[-1, 0]):
