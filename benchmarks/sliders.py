@@ -85,7 +85,7 @@ def in_the_book(browser):
     site, rows = ROOT / "_build" / "html", []
     with served(site) as address:
         page = browser.new_page(viewport={"width": 1280, "height": 900})
-        for path in sorted(site.glob("book/*.html")):
+        for path in sorted(site.glob("book/[0-9]*.html")):
             data = re.findall(r'data-frames="([^"]+)"', path.read_text())
             if not data:
                 continue

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 import zipfile
+from functools import partial
 
 import nbformat
 import psutil
@@ -158,7 +159,8 @@ def test_an_interrupted_run_keeps_its_grades_and_resumes(tmp_path, how):
     for i in range(8):
         (source / f"{i}.ipynb").write_text(notebook([*GOOD, "import time; time.sleep(0.4)"]))
     command = ["grade", str(source), "--out", str(out), *["--no-sandbox"] * bool(NO_SANDBOX)]
-    process = psutil.Popen([sys.executable, "-m", "course_lib", *command])
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job ignores it
+    process = psutil.Popen([sys.executable, "-m", "course_lib", *command], preexec_fn=listen)
     while not list(out.glob("feedback/*")):
         assert process.poll() is None
         time.sleep(0.02)

@@ -44,6 +44,7 @@ class ExplorerWidget(anywidget.AnyWidget):
 
     def _look_ahead(self, old: list[int], new: list[int]) -> None:
         """Send the next two frames in the direction of travel, less the layers that stay."""
+        time.sleep(0.008)  # let the present frame leave first: sending it needs the interpreter
         frames = []
         for distance in (1, 2):
             ahead = [b + distance * ((b > a) - (b < a)) for a, b in zip(old, new, strict=True)]
