@@ -7,6 +7,7 @@ from scipy.signal import lfilter
 
 import course_lib as cl
 from course_lib import cli
+from course_lib.diagnostics import holdout
 
 LAW = cl.TwoBranch()
 X, Y = LAW.sample(6000, seed=0)
@@ -105,6 +106,13 @@ def test_a_time_series_is_noticed_and_split_in_blocks(run):
     result = run(content)
     assert "time series" in result["notes"][0] and result["regime"] != "I"
     assert "time series" not in run(content, "--no-time-series")["notes"][0]
+
+
+@pytest.mark.parametrize("most", [300, 600, 1500])
+def test_a_large_table_is_thinned_for_training(monkeypatch, most):
+    monkeypatch.setattr(holdout, "MAX_TRAINING_ROWS", most)
+    fitted = cl.fit_and_hold_out(X, Y)
+    assert fitted.training_rows == most and LAW.gap(fitted.predict) < 0.06
 
 
 def test_groups_stay_whole():

@@ -45,8 +45,10 @@ def fit_and_hold_out(
     held_out = place % 2 == 1
     train = np.flatnonzero(~held_out)
     train = train[np.lexsort((y[train], *x[train].T, place[train]))]
-    train = train[:: -(-len(train) // MAX_TRAINING_ROWS)]
-    fold = place[train] // 2 % 5
+    if len(train) > MAX_TRAINING_ROWS:  # thin the rows, but keep some of every group that we can
+        thinned = train[:: -(-len(train) // MAX_TRAINING_ROWS)]
+        train = thinned if np.ptp(place[thinned]) else np.r_[thinned, train[-1]]
+    fold = np.unique(place[train], return_inverse=True)[1] % 5
     folds = [fold == k for k in np.unique(fold)[: 5 if len(train) < 20_000 else 1]]
     budget = min(MAX_COEFFICIENTS, max(min(np.sum(~f) for f in folds) // 4, 1))
     top = max(p for p in range(MAX_DEGREE + 1) if comb(p + x.shape[1], p) <= budget)
