@@ -6,7 +6,8 @@ from pathlib import Path
 START = '<!doctype html><html lang="en"><head><meta name="generator" content="course">'
 STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; max-width: 48rem; margin: 2rem auto; padding: 0 1rem; }
-body, pre { overflow-wrap: anywhere; white-space: pre-line; }
+body { overflow-wrap: break-word; }
+td:last-child { overflow-wrap: anywhere; }
 h1 { font-size: 1.5rem; }
 table { border-collapse: collapse; margin: 1rem 0; }
 th, td { padding: 0.3rem 0.8rem 0.3rem 0; border-bottom: 1px solid #ccc; vertical-align: top; }

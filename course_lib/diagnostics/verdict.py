@@ -82,7 +82,7 @@ class Diagnosis:
 
     @cached_property
     def directions(self) -> tuple[Finding, ...]:
-        """Up to three directions whose trend is beyond doubt, the largest first."""
+        """Up to three directions whose trend is beyond doubt and not negligible, the largest first."""
         found = [
             Finding(direction.name, direction.correlation**2, direction.inputs)
             for direction in self.evidence.directions
@@ -92,6 +92,7 @@ class Diagnosis:
             axes = self.evidence.local[best]
             inputs = tuple(axis for axis in axes if axis < len(self.evidence.names))
             found.append(Finding(best.name, min(best.estimate, 1.0), inputs))
+        found = [finding for finding in found if finding.share >= self.epsilon / 10]
         return tuple(sorted(found, key=lambda finding: -finding.share)[:3])
 
     @cached_property
