@@ -82,7 +82,7 @@ class Diagnosis:
 
     @cached_property
     def directions(self) -> tuple[Finding, ...]:
-        """Up to three directions whose trend is beyond doubt and not negligible, the largest first."""
+        """Up to three directions whose trend is sure and not negligible, the largest first."""
         found = [
             Finding(direction.name, direction.correlation**2, direction.inputs)
             for direction in self.evidence.directions
