@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
+from math import comb
 from typing import TypeAlias
 
 import numpy as np
@@ -45,6 +46,11 @@ def exponents(inputs: int, degree: int) -> Indices:
             for factors in combinations_with_replacement(range(inputs), total)
         ]
     )
+
+
+def affordable_degree(inputs: int, coefficients: int, at_most: int) -> int:
+    """The highest total degree, up to `at_most`, that has no more than this many coefficients."""
+    return max(p for p in range(at_most + 1) if comb(p + inputs, inputs) <= coefficients)
 
 
 def legendre(x: ArrayLike, degree: int) -> Array:

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from math import comb
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arrays import Array, Indices, Seed, as_columns, as_group_codes, as_pairs
+from ..bases import affordable_degree
 from ..regression import DegreePath, fit_degree_path, fit_polynomial
 
 MAX_DEGREE = 20
@@ -51,7 +51,7 @@ def fit_and_hold_out(
     fold = np.unique(place[train], return_inverse=True)[1] % 5
     folds = [fold == k for k in np.unique(fold)[: 5 if len(train) < 20_000 else 1]]
     budget = min(MAX_COEFFICIENTS, max(min(np.sum(~f) for f in folds) // 4, 1))
-    top = max(p for p in range(MAX_DEGREE + 1) if comb(p + x.shape[1], p) <= budget)
+    top = affordable_degree(x.shape[1], budget, MAX_DEGREE)
 
     # Inputs are held to the training range, because a polynomial is wild outside its data.
     seen, target = x[train], y[train]

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from math import comb
 
 import numpy as np
 
 from ..arrays import Array, Indices
-from ..bases import exponents, legendre
+from ..bases import affordable_degree, exponents, legendre
 from .probes import ratio, sum_by_group
 from .ranks import Ranked
 from .shares import Interval, Share
@@ -41,7 +40,7 @@ def probe_jointly(
     r is scaled so that Σ r² = 1. Rows of one group must be next to each other.
     """
     n = len(r)
-    degree = _affordable_degree(n, len(inputs))
+    degree = affordable_degree(len(inputs), min(MAX_PROBES, n // ROWS_PER_PROBE), MAX_DEGREE)
     powers = exponents(len(inputs), degree)
     useful = (powers < [column.distinct for column in inputs]).all(axis=1)
     ranks = np.column_stack([2 * column.rank - 1 for column in inputs])
@@ -85,11 +84,6 @@ def probe_jointly(
         )
     ]
     return share.rescaled(1 / kept), directions, rough
-
-
-def _affordable_degree(rows: int, inputs: int) -> int:
-    budget = min(MAX_PROBES, rows // ROWS_PER_PROBE)
-    return max(p for p in range(MAX_DEGREE + 1) if comb(p + inputs, inputs) <= budget)
 
 
 def _orthonormalising(gram: Array) -> Array:

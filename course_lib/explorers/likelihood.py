@@ -8,7 +8,8 @@ import numpy as np
 from ..arrays import Array
 from ..laws import Law, heteroscedastic, skewed
 from ..objectives.divergence import entropy, kl_divergence
-from ..objectives.gaussian import GaussianFit, fit_gaussian, gaussian_log_density
+from ..objectives.gaussian import GaussianFit, fit_gaussian
+from ..objectives.network import log_gaussian
 from . import marks
 from .common import BLURRED, GRID, INPUT, cloud, output_axis, spread_band
 from .explorer import Explorer, Panel, Slider
@@ -35,10 +36,10 @@ def gaussian_family(
 
     @cache
     def kl(law: str, mu: float, s: float) -> float:
-        return kl_divergence(log_truth[law], gaussian_log_density(fine, mu, s), fine)
+        return kl_divergence(log_truth[law], log_gaussian(fine, mu, s), fine)
 
     def model(mu: float, s: float) -> Mark:
-        return marks.line(y, np.exp(gaussian_log_density(y, mu, s)), "model", "your Gaussian q")
+        return marks.line(y, np.exp(log_gaussian(y, mu, s)), "model", "your Gaussian q")
 
     def readout(law: str, mu: float, s: float) -> tuple[str, str]:
         H, KL = entropy(log_truth[law], fine), max(kl(law, mu, s), 0)

@@ -39,8 +39,8 @@ def fit_bumps(stencils: ArrayLike, forcing: ArrayLike, seed: int, count: int = 3
         0.7 * S.std(),
     )
 
-    # A small penalty on the heights stops neighbouring bumps from cancelling with huge values.
     def solve() -> dict[str, Array]:
+        # A small penalty on the heights stops neighbouring bumps from cancelling with huge values.
         gram, overlap = 1e-6 * len(S) * np.eye(count), np.zeros(count)
         for rows in _chunks(len(S)):
             Phi = _bumps(S[rows], centres, width)

@@ -29,10 +29,8 @@ def calibrate(closure: Closure, training: Array, seed: int) -> Closure:
     target = energy(training).var()
 
     def match_variance(trial: Closure, durations: list[float]) -> tuple[Closure, Array]:
-        for attempt, duration in enumerate(durations):
-            x = trial.rollout(
-                duration, seed=np.random.default_rng([seed, attempt, int(duration)])
-            ).x
+        for turn, duration in enumerate(durations):
+            x = trial.rollout(duration, seed=np.random.default_rng([seed, turn, int(duration)])).x
             # Var(E) grows about as the amplitude to the power 1.5, so this nearly solves for it.
             amplitude = trial.amplitude * min((target / energy(x).var()) ** (1 / 1.5), 2)
             trial = trial.with_noise(amplitude, trial.memory, trial.frequency)

@@ -10,10 +10,7 @@ from ..arrays import Array, Seed, as_pairs, as_vector, as_vectors
 from ..orthogonal import orthonormalise
 from ..regression import Fit, fit_polynomial
 from ..threads import single_threaded
-
-
-def gaussian_log_density(y: Array, mu: Array | float, s: Array | float) -> Array:
-    return -np.log(s) - (y - mu) ** 2 / (2 * s**2) - np.log(2 * np.pi) / 2
+from .network import log_gaussian
 
 
 def gaussian_nll(y: ArrayLike, mean: ArrayLike, std: ArrayLike) -> float:
@@ -23,7 +20,7 @@ def gaussian_nll(y: ArrayLike, mean: ArrayLike, std: ArrayLike) -> float:
     y, mu, s = as_vectors(y=y, mean=mean, std=std)
     if (s <= 0).any():
         raise ValueError("std must be positive")
-    return float(-gaussian_log_density(y, mu, s).mean())
+    return float(-log_gaussian(y, mu, s).mean())
 
 
 @dataclass(frozen=True)

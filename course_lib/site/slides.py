@@ -34,14 +34,10 @@ def _slides(blocks: list[Tag]) -> Iterator[list[Tag]]:
         elif block.css.match(".cell, table, .pst-scrollable-table-container"):
             shown = block.select(".course-explorer, .course-report, img, table")[:1]
             if shown or block.name == "table":
-                near = (
-                    before
-                    if block.name == "table" or not block.css.match(".cell")
-                    else after[0]
-                    if after
-                    else block
-                )
-                yield [*(shown or [block]), *[near] * near.css.match(".course-caption")]
+                # A caption follows a cell's output, and comes before a table that was typed.
+                near = after[:1] if block.css.match(".cell") else [before]
+                captions = [tag for tag in near if tag.css.match(".course-caption")]
+                yield [*(shown or [block]), *captions]
         elif block.name == "ol" and after and after[0].name == "details":
             yield [block, after[0]]
         elif block.name == "p" and (lead := block.select_one("strong")):
