@@ -47,6 +47,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("html-page-context", link_slides)
     app.connect("config-inited", publishing.enable_launch_buttons, priority=100)
     app.connect("html-page-context", publishing.send_colab_to_the_download, priority=900)
+    app.connect("autodoc-skip-member", skip_tuple_fields)
     app.connect("build-finished", write_derived_pages)
     return {"parallel_read_safe": True, "parallel_write_safe": True}
 
@@ -89,6 +90,11 @@ def load_explorers_where_used(
     if 'class="course-explorer"' in context.get("body", ""):
         app.add_js_file("explorer.js", loading_method="defer")
         app.add_css_file("explorer.css")
+
+
+def skip_tuple_fields(app: Sphinx, what: str, name: str, member: Any, *_: Any) -> bool | None:
+    """Python documents each field of a named tuple as "Alias for field number 0"."""
+    return str(member.__doc__).startswith("Alias for field number") or None
 
 
 def link_slides(
