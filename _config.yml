@@ -3,7 +3,8 @@ author: the course's contributors
 copyright: "2027"
 only_build_toc_files: true
 exclude_patterns:
-  [".*", "**/.*", _build, benchmarks, course_lib, dist, docs, exercises, node_modules, solutions, tests]
+  [".*", "**/.*", _build, benchmarks, course_lib, course_tools, dist, docs, exercises, node_modules,
+   solutions, tests]
 
 execute:
   # Sphinx skips unchanged notebooks by itself. Jupyter's cache would miss edits to course_lib.
@@ -40,7 +41,7 @@ sphinx:
       - jupyter_book
       - sphinx_external_toc
       - sphinx_book_theme
-      - course_lib.site
+      - course_tools.site
     nb_execution_show_tb: true
     nb_ipywidgets_js: {}
     nb_merge_streams: true

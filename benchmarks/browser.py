@@ -14,8 +14,8 @@ from urllib.parse import urlparse
 
 from playwright.sync_api import Page, sync_playwright
 
-from course_lib.cli.book import make_server
-from course_lib.cli.folders import find_chromium
+from course_tools.cli.book import make_server
+from course_tools.cli.folders import find_chromium
 
 ROOT = Path(__file__).parents[1]
 CHROMIUM = find_chromium()

@@ -14,7 +14,7 @@ import nbformat
 from nbclient import NotebookClient
 
 from course_lib import Table
-from course_lib.explorers.explorer import PRECOMPUTE
+from course_lib.explorers._engine.explorer import PRECOMPUTE
 
 
 def run(path, twice=False, **environment):

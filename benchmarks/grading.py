@@ -25,7 +25,7 @@ import psutil
 from handed_in import BROKEN_CELLS, answered, notebook
 
 from course_lib import Table
-from course_lib.grading.assignments import read_assignment
+from course_tools.grading.assignments import read_assignment
 
 ROOT = Path(__file__).parents[1]
 ASSIGNMENT = read_assignment(ROOT / "solutions" / "03-projection.ipynb")

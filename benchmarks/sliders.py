@@ -13,7 +13,8 @@ import nbformat
 import numpy as np
 from browser import ROOT, chromium, jupyter_lab, run_all, served
 
-from course_lib import Table, cli
+from course_lib import Table
+from course_tools import cli
 
 # From the key event's own timestamp until the frame that follows the change has been painted.
 STOPWATCH = """(box) => {

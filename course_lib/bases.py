@@ -9,7 +9,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Array, Indices, as_columns, as_vector, require_whole
+from course_lib._internal.arrays import Array, Indices, as_columns, as_vector, require_whole
 
 Basis: TypeAlias = Callable[[Array, int], Array]
 

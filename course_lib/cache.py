@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from platformdirs import user_cache_path
 
-from .arrays import Array
+from course_lib._internal.arrays import Array
 
 MAX_BYTES = 1_000_000_000
 
@@ -23,11 +23,9 @@ def folder() -> Path:
 
 
 @cache
-def version() -> str:
-    """Changes with any edit to the code that computes results, so none is ever stale."""
-    package = Path(__file__).parent
-    patterns = ["*.py", "lorenz96/*.py", "objectives/**/*.py", "diagnostics/*.py"]
-    sources = sorted(path for pattern in patterns for path in package.glob(pattern))
+def version(package: Path = Path(__file__).parent) -> str:
+    """Changes with any edit to the library, so that no result is ever stale."""
+    sources = sorted(package.rglob("*.py"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
 
 

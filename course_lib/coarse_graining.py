@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import solveh_banded
 
-from .arrays import Array, Seed, as_numbers, as_vector, require_whole
-from .laws import Sample
+from course_lib._internal.arrays import Array, Seed, as_numbers, as_vector, require_whole
+from course_lib.laws import Sample
 
 
 def pond_growth(n: int, seed: Seed, patches: int = 2) -> Sample:

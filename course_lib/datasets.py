@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from .arrays import Array
+from course_lib._internal.arrays import Array
 
 
 def path(name: Literal["sunlight", "penguins", "engel"]) -> Path:

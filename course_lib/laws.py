@@ -12,8 +12,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special, stats
 
-from .arrays import Array, Seed, as_numbers, as_vector, as_vectors, require_between, require_whole
-from .bases import legendre
+from course_lib._internal.arrays import (
+    Array,
+    Seed,
+    as_numbers,
+    as_vector,
+    as_vectors,
+    require_between,
+    require_whole,
+)
+from course_lib.bases import legendre
 
 # Gauss–Legendre quadrature: E[h(X)] is WEIGHTS @ h(NODES), exact for polynomials to degree 1,999.
 NODES, _weights = special.roots_legendre(1000)

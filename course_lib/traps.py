@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-from .arrays import Array, Seed
-from .bases import legendre
-from .laws import NODES, WEIGHTS, Law, LocationScale, TwoBranch
-from .regression import fit_polynomial
+from course_lib._internal.arrays import Array, Seed
+from course_lib.bases import legendre
+from course_lib.fitting.least_squares import fit_polynomial
+from course_lib.laws import NODES, WEIGHTS, Law, LocationScale, TwoBranch
 
 PLAIN = TwoBranch()
 

@@ -9,8 +9,8 @@ from browser import ROOT
 from grading_helpers import ASSIGNMENTS, grade_files
 from handed_in import answered, notebook
 
-from course_lib import cli
-from course_lib.grading.assignments import read_assignment
+from course_tools import cli
+from course_tools.grading.assignments import read_assignment
 
 # Remembers its first result, and gives that whatever it is asked.
 CONSTANT = """

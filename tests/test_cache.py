@@ -26,6 +26,16 @@ def test_a_result_is_computed_once_for_each_version(monkeypatch):
     assert fetch() == 1
 
 
+def test_an_edit_at_any_depth_changes_the_version(tmp_path):
+    deep = tmp_path / "new_package" / "_machinery" / "kernels.py"
+    deep.parent.mkdir(parents=True)
+    versions = set()
+    for code in ("F = 10", "F = 12"):
+        deep.write_text(code)
+        versions.add(cache.version.__wrapped__(tmp_path))
+    assert len(versions) == 2
+
+
 def test_every_parameter_is_in_the_key(folder):
     system, options = Lorenz96(), {"duration": 1, "seed": 0, "interval": 0.05, "dt": 0.005}
     changes = {"F": 10 + 1e-9, "h": 1, "b": 9, "c": 9, "fast_ring": "global"}

@@ -7,9 +7,9 @@ import zipfile
 import pytest
 from browser import ROOT
 
-from course_lib import cli
-from course_lib.cli.book import make_server
-from course_lib.site import library_digest
+from course_tools import cli
+from course_tools.cli.book import make_server
+from course_tools.site import library_digest
 
 
 def test_new_never_overwrites_and_restores_what_is_missing(tmp_path, capsys):

@@ -8,7 +8,7 @@ from sklearn.neighbors import KNeighborsRegressor
 from verdicts import papers_study, rates
 
 import course_lib as cl
-from course_lib.diagnostics import joint
+from course_lib.diagnostics._machinery import joint
 
 LAW = cl.TwoBranch()
 X, Y = LAW.sample(2000, seed=0)

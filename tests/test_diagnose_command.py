@@ -6,8 +6,8 @@ import pytest
 from scipy.signal import lfilter
 
 import course_lib as cl
-from course_lib import cli
-from course_lib.diagnostics import holdout
+from course_lib.fitting import holdout
+from course_tools import cli
 
 LAW = cl.TwoBranch()
 X, Y = LAW.sample(6000, seed=0)

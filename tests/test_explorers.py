@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from course_lib import explorers, laws
-from course_lib.explorers import Axis, Explorer, Panel, Slider, marks
+from course_lib.explorers import Axis, Explorer, Panel, Slider
+from course_lib.explorers._engine import marks
 
 UNIT = Axis("u", 0, 1)
 

@@ -15,8 +15,8 @@ from browser import ROOT
 from grading_helpers import ASSIGNMENTS, NO_SANDBOX, grade, grade_files, need_sandbox
 from handed_in import BROKEN_CELLS, answered, notebook
 
-from course_lib import cli
-from course_lib.grading.submissions import student_of
+from course_tools import cli
+from course_tools.grading.submissions import student_of
 
 FIRST = ASSIGNMENTS[0]
 GOOD, FULL = answered(FIRST), str(FIRST.points)

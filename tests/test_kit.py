@@ -10,7 +10,7 @@ import pypdf
 import pytest
 from browser import ROOT, picture, press, served
 
-from course_lib import cli
+from course_tools import cli
 
 CHAPTERS = [path.stem for path in sorted((ROOT / "book").glob("[0-9]*.ipynb"))][1:]
 OVERFLOWING = """() => slides.flatMap((slide, i) => {

@@ -3,7 +3,7 @@
 import pytest
 from browser import jupyter_lab, picture, press, run_all
 
-from course_lib import cli
+from course_tools import cli
 
 
 @pytest.fixture(scope="module")

@@ -20,7 +20,7 @@ import pytest
 from browser import ROOT
 
 import course_lib
-from course_lib import cli
+from course_tools import cli
 
 RELEASED = Path(__file__).parent / "released"
 ARCHIVE = zipfile.ZipFile(RELEASED / "8d66d1b.zip")
@@ -30,11 +30,10 @@ MANUAL = {
     for name in ARCHIVE.namelist()
     if name.endswith(".md") or (name.startswith("book/") and name.endswith(".ipynb"))
 }
-CHANGELOG = ROOT / "CHANGELOG.md"
 # The changelog's table of moves is the upgrade step, so it is what this test follows.
 MOVES = re.findall(
     r"^\| `(course_lib\.[\w.]+)` \| `([\w.]+)` \|",
-    CHANGELOG.read_text(encoding="utf-8") if CHANGELOG.exists() else "",
+    (ROOT / "CHANGELOG.md").read_text(encoding="utf-8"),
     re.MULTILINE,
 )
 

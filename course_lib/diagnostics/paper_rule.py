@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from ..arrays import (
+from course_lib._internal.arrays import (
     Array,
     Indices,
     as_group_codes,
@@ -18,10 +18,10 @@ from ..arrays import (
     as_vectors,
     require_whole,
 )
-from ..bases import Box, exponents, legendre, monomials
-from ..tables import Table
-from ..threads import single_threaded
-from .probes import (
+from course_lib._internal.tables import Table
+from course_lib._internal.threads import single_threaded
+from course_lib.bases import Box, exponents, legendre, monomials
+from course_lib.diagnostics.probes import (
     clustered_t,
     critical_t,
     effect_size,
@@ -30,7 +30,7 @@ from .probes import (
     sum_by_group,
     t_statistic,
 )
-from .regimes import Regime, classify, require_thresholds
+from course_lib.diagnostics.regimes import Regime, classify, require_thresholds
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse, special
 
-from ..arrays import (
+from course_lib._internal.arrays import (
     Array,
     Indices,
     as_columns,

@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 
-from ..arrays import require_between
+from course_lib._internal.arrays import require_between
 
 
 class Regime(StrEnum):

@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..tables import Table, as_text
-from .evidence import MAX_ROWS, Evidence
-from .regimes import Regime, classify, require_thresholds
-from .shares import Interval, Share
+from course_lib._internal.intervals import Interval
+from course_lib._internal.tables import Table, as_text
+from course_lib.diagnostics._machinery.evidence import MAX_ROWS, Evidence
+from course_lib.diagnostics._machinery.shares import Share
+from course_lib.diagnostics.regimes import Regime, classify, require_thresholds
 
 JOINT = 7  # all probes together may remove JOINT × ε ...
 LOCAL = 15  # ... and neighbours, whose estimate is far noisier, must rule out LOCAL × ε

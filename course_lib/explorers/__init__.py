@@ -1,18 +1,18 @@
 """Figures with sliders. Each is defined once, and works both in Jupyter and in the book."""
 
-from . import marks
-from .ceiling import ceiling
-from .closures import closure_barrier, closure_noise, forcing
-from .conditioning import coarsening, slicing
-from .explorer import Explorer, Panel, Slider
-from .fitting import bases, first_look, losses
-from .likelihood import gaussian_family, learned_scale
-from .marks import Axis
-from .real_data import sunlight
-from .residuals import paper_rule, traps
-from .samplers import denoising, objectives, side_by_side, training
-from .study import two_branch_study
-from .suppression import suppression
+from course_lib.explorers._engine import marks
+from course_lib.explorers._engine.explorer import Explorer, Panel, Slider
+from course_lib.explorers._engine.marks import Axis
+from course_lib.explorers.ceiling import ceiling
+from course_lib.explorers.conditioning import coarsening, slicing
+from course_lib.explorers.dynamics import closure_barrier, closure_noise, forcing
+from course_lib.explorers.fitting import bases, first_look, losses
+from course_lib.explorers.likelihood import gaussian_family, learned_scale
+from course_lib.explorers.real_data import sunlight
+from course_lib.explorers.residuals import paper_rule, traps
+from course_lib.explorers.samplers import denoising, objectives, side_by_side, training
+from course_lib.explorers.study import two_branch_study
+from course_lib.explorers.suppression import suppression
 
 __all__ = [
     "Axis",

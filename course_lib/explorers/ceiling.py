@@ -5,12 +5,11 @@ from functools import cache
 
 import numpy as np
 
-from ..arrays import Array
-from ..diagnostics.explained import r_squared
-from ..laws import Law, Sample, TwoBranch
-from ..regression import DegreePath
-from . import marks
-from .common import (
+from course_lib._internal.arrays import Array
+from course_lib.explorers._engine import marks
+from course_lib.explorers._engine.explorer import Explorer, Panel, Slider
+from course_lib.explorers._engine.marks import Axis, Mark
+from course_lib.explorers.common import (
     DEGREES,
     INPUT,
     affordable_path,
@@ -20,8 +19,9 @@ from .common import (
     fit_of_degree,
     output_axis,
 )
-from .explorer import Explorer, Panel, Slider
-from .marks import Axis, Mark
+from course_lib.fitting.least_squares import DegreePath
+from course_lib.laws import Law, Sample, TwoBranch
+from course_lib.scores import r_squared
 
 
 def ceiling(

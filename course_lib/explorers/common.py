@@ -5,15 +5,15 @@ from functools import cache
 
 import numpy as np
 
-from ..arrays import Array
-from ..diagnostics.paper_rule import PaperRuleResult
-from ..diagnostics.regimes import Regime
-from ..diagnostics.verdict import JOINT, Diagnosis
-from ..laws import Law, Sample, TwoBranch
-from ..palette import Role
-from ..regression import DegreePath, Fit, fit_degree_path, fit_polynomial
-from . import marks
-from .marks import Axis, Mark
+from course_lib._internal.arrays import Array
+from course_lib.diagnostics.paper_rule import PaperRuleResult
+from course_lib.diagnostics.regimes import Regime
+from course_lib.diagnostics.verdict import JOINT, Diagnosis
+from course_lib.explorers._engine import marks
+from course_lib.explorers._engine.marks import Axis, Mark
+from course_lib.fitting.least_squares import DegreePath, Fit, fit_degree_path, fit_polynomial
+from course_lib.laws import Law, Sample, TwoBranch
+from course_lib.palette import Role
 
 TWO_BRANCH = TwoBranch()
 BLURRED = TwoBranch(blur=0.1)

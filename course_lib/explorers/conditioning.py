@@ -5,13 +5,13 @@ from functools import cache
 
 import numpy as np
 
-from ..arrays import Array
-from ..coarse_graining import block_means, compatible_signals, mean_signal, random_signals
-from ..laws import Law, Sample
-from . import marks
-from .common import BLURRED, INPUT, cloud, nested_samples, output_axis
-from .explorer import Explorer, Panel, Slider
-from .marks import Axis, Mark
+from course_lib._internal.arrays import Array
+from course_lib.coarse_graining import block_means, compatible_signals, mean_signal, random_signals
+from course_lib.explorers._engine import marks
+from course_lib.explorers._engine.explorer import Explorer, Panel, Slider
+from course_lib.explorers._engine.marks import Axis, Mark
+from course_lib.explorers.common import BLURRED, INPUT, cloud, nested_samples, output_axis
+from course_lib.laws import Law, Sample
 
 
 def coarsening(blocks: Sequence[int] = (1, 2, 4, 8, 16, 32, 64, 128), seed: int = 0) -> Explorer:

@@ -5,12 +5,11 @@ from functools import cache
 
 import numpy as np
 
-from ..bases import fourier, legendre, radial
-from ..laws import Law, TwoBranch, heteroscedastic, skewed
-from ..regression import Fit, fit_basis, fit_degree_path, fit_polynomial
-from ..summaries import fit_median, fit_mode
-from . import marks
-from .common import (
+from course_lib.bases import fourier, legendre, radial
+from course_lib.explorers._engine import marks
+from course_lib.explorers._engine.explorer import Explorer, Panel, Slider
+from course_lib.explorers._engine.marks import Axis, Mark
+from course_lib.explorers.common import (
     DEGREES,
     GRID,
     INPUT,
@@ -23,8 +22,9 @@ from .common import (
     output_axis,
     true_mean,
 )
-from .explorer import Explorer, Panel, Slider
-from .marks import Axis, Mark
+from course_lib.fitting.least_squares import Fit, fit_basis, fit_degree_path, fit_polynomial
+from course_lib.fitting.other_losses import fit_median, fit_mode
+from course_lib.laws import Law, TwoBranch, heteroscedastic, skewed
 
 BASES = {"Legendre": legendre, "Fourier": fourier, "radial": radial}
 LOSSES: dict[str, Callable[..., Fit]] = {

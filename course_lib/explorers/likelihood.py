@@ -5,15 +5,15 @@ from functools import cache
 
 import numpy as np
 
-from ..arrays import Array
-from ..laws import Law, heteroscedastic, skewed
-from ..objectives.divergence import entropy, kl_divergence
-from ..objectives.gaussian import GaussianFit, fit_gaussian
-from ..objectives.network import log_gaussian
-from . import marks
-from .common import BLURRED, GRID, INPUT, cloud, output_axis, spread_band
-from .explorer import Explorer, Panel, Slider
-from .marks import Axis, Mark
+from course_lib._internal.arrays import Array
+from course_lib.explorers._engine import marks
+from course_lib.explorers._engine.explorer import Explorer, Panel, Slider
+from course_lib.explorers._engine.marks import Axis, Mark
+from course_lib.explorers.common import BLURRED, GRID, INPUT, cloud, output_axis, spread_band
+from course_lib.laws import Law, heteroscedastic, skewed
+from course_lib.objectives.divergence import entropy, kl_divergence
+from course_lib.objectives.gaussian import GaussianFit, fit_gaussian
+from course_lib.objectives.network import log_gaussian
 
 
 def _default_laws() -> dict[str, Law]:

@@ -5,16 +5,16 @@ from functools import cache
 
 import numpy as np
 
-from .. import datasets
-from ..arrays import Array
-from ..diagnostics.evidence import Evidence, gather_evidence
-from ..diagnostics.holdout import out_of_fold
-from ..diagnostics.verdict import Diagnosis
-from ..regression import fit_polynomial
-from . import marks
-from .common import degree_axis, diagnosis_readout
-from .explorer import Explorer, Panel, Slider
-from .marks import Axis, Mark
+from course_lib import datasets
+from course_lib._internal.arrays import Array
+from course_lib.diagnostics._machinery.evidence import Evidence, gather_evidence
+from course_lib.diagnostics.verdict import Diagnosis
+from course_lib.explorers._engine import marks
+from course_lib.explorers._engine.explorer import Explorer, Panel, Slider
+from course_lib.explorers._engine.marks import Axis, Mark
+from course_lib.explorers.common import degree_axis, diagnosis_readout
+from course_lib.fitting.holdout import out_of_fold
+from course_lib.fitting.least_squares import fit_polynomial
 
 INPUTS = {"sun": ["top_of_atmosphere"], "sun, cloud": ["top_of_atmosphere", "opaque_cloud"]}
 

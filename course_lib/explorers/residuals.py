@@ -6,15 +6,14 @@ from functools import cache
 
 import numpy as np
 
-from ..arrays import Array
-from ..diagnostics import paper_rule as procedure
-from ..diagnostics.evidence import gather_evidence
-from ..diagnostics.verdict import Diagnosis
-from ..laws import Law, Sample
-from ..regression import fit_degree_path
-from ..traps import TRAPS, Trap
-from . import marks
-from .common import (
+from course_lib._internal.arrays import Array
+from course_lib.diagnostics import paper_rule as procedure
+from course_lib.diagnostics._machinery.evidence import gather_evidence
+from course_lib.diagnostics.verdict import Diagnosis
+from course_lib.explorers._engine import marks
+from course_lib.explorers._engine.explorer import Explorer, Panel, Slider
+from course_lib.explorers._engine.marks import Axis, Mark
+from course_lib.explorers.common import (
     DEGREES,
     EFFECT,
     EPSILONS,
@@ -29,8 +28,9 @@ from .common import (
     paper_readout,
     truth_readout,
 )
-from .explorer import Explorer, Panel, Slider
-from .marks import Axis, Mark
+from course_lib.fitting.least_squares import fit_degree_path
+from course_lib.laws import Law, Sample
+from course_lib.traps import TRAPS, Trap
 
 
 def paper_rule(

@@ -5,15 +5,15 @@ from functools import cache
 
 import numpy as np
 
-from ..arrays import Array
-from ..laws import Law
-from ..objectives.conditional import ConditionalModel
-from ..objectives.scores import crps, draw_many
-from ..objectives.training import STAGES
-from . import marks
-from .common import INPUT, cloud, output_axis
-from .explorer import Explorer, Panel, Slider
-from .marks import Axis, Mark
+from course_lib._internal.arrays import Array
+from course_lib.explorers._engine import marks
+from course_lib.explorers._engine.explorer import Explorer, Panel, Slider
+from course_lib.explorers._engine.marks import Axis, Mark
+from course_lib.explorers.common import INPUT, cloud, output_axis
+from course_lib.laws import Law
+from course_lib.objectives._machinery.training import STAGES
+from course_lib.objectives.conditional import ConditionalModel
+from course_lib.scores import crps, draw_many
 
 PLACES = tuple(np.linspace(-0.9, 0.9, 19).round(1))
 ALONG = np.linspace(-1, 1, 500)

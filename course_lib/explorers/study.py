@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
-from ..arrays import Array
-from ..diagnostics.evidence import Evidence, gather_evidence
-from ..diagnostics.paper_rule import PaperRuleResult, paper_rule
-from ..diagnostics.verdict import Diagnosis
-from ..laws import Law, Split
-from ..regression import DegreePath, Fit
-from . import marks
-from .common import (
+from course_lib._internal.arrays import Array
+from course_lib.diagnostics._machinery.evidence import Evidence, gather_evidence
+from course_lib.diagnostics.paper_rule import PaperRuleResult, paper_rule
+from course_lib.diagnostics.verdict import Diagnosis
+from course_lib.explorers._engine import marks
+from course_lib.explorers._engine.explorer import Explorer, Panel, Slider
+from course_lib.explorers.common import (
     DEGREES,
     EFFECT,
     INPUT,
@@ -28,7 +27,8 @@ from .common import (
     true_mean,
     truth_readout,
 )
-from .explorer import Explorer, Panel, Slider
+from course_lib.fitting.least_squares import DegreePath, Fit
+from course_lib.laws import Law, Split
 
 
 def two_branch_study(

@@ -5,12 +5,12 @@ from functools import cache
 
 import numpy as np
 
-from ..laws import Law
-from ..objectives.latent_noise import LatentNoiseRun, LossTerms, train_latent_noise
-from . import marks
-from .common import GRID, INPUT, TWO_BRANCH, cloud, output_axis
-from .explorer import Explorer, Panel, Slider
-from .marks import Axis, Mark
+from course_lib.explorers._engine import marks
+from course_lib.explorers._engine.explorer import Explorer, Panel, Slider
+from course_lib.explorers._engine.marks import Axis, Mark
+from course_lib.explorers.common import GRID, INPUT, TWO_BRANCH, cloud, output_axis
+from course_lib.laws import Law
+from course_lib.objectives.latent_noise import LatentNoiseRun, LossTerms, train_latent_noise
 
 
 def suppression(

@@ -1,10 +1,17 @@
 """The book's still figures. Each function returns a matplotlib figure that shows itself."""
 
-from .chart import decision_chart
-from .data import classes, fits, joint_and_slices, residuals, signals, tiles
-from .diagrams import barrier, basis_functions, loss_curves, right_angle
-from .distributions import collapse, densities, histograms, loss_terms, model_draws, pit_histograms
-from .dynamics import (
+from course_lib.figures.chart import decision_chart
+from course_lib.figures.data import classes, fits, joint_and_slices, residuals, signals, tiles
+from course_lib.figures.diagrams import barrier, basis_functions, loss_curves, right_angle
+from course_lib.figures.distributions import (
+    collapse,
+    densities,
+    histograms,
+    loss_terms,
+    model_draws,
+    pit_histograms,
+)
+from course_lib.figures.dynamics import (
     autocorrelations,
     closure_diagnostics,
     energies,
@@ -12,7 +19,7 @@ from .dynamics import (
     seeds_against_paper,
     space_time,
 )
-from .scores import diagnosis, errors_by_degree, probes, r_squared_by_degree
+from course_lib.figures.scores import diagnosis, errors_by_degree, probes, r_squared_by_degree
 
 __all__ = [
     "autocorrelations",

@@ -10,8 +10,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..arrays import Array
-from ..palette import COLOURS, Role
+from course_lib._internal.arrays import Array
+from course_lib.palette import COLOURS, Role
 
 GRID = np.linspace(-1, 1, 401)
 STYLE: Any = {

@@ -1,7 +1,7 @@
 """The whole procedure on one page."""
 
-from ..palette import COLOURS
-from .canvas import Picture, panels, styled
+from course_lib.figures.canvas import Picture, panels, styled
+from course_lib.palette import COLOURS
 
 
 @styled

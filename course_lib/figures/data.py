@@ -7,10 +7,19 @@ import numpy as np
 from matplotlib.colors import ListedColormap
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, as_vectors
-from ..laws import Law, TwoBranch
-from ..palette import COLOURS
-from .canvas import GRID, SERIES, TRUTH, Picture, dots, legend_above, panels, styled
+from course_lib._internal.arrays import Array, as_vectors
+from course_lib.figures.canvas import (
+    GRID,
+    SERIES,
+    TRUTH,
+    Picture,
+    dots,
+    legend_above,
+    panels,
+    styled,
+)
+from course_lib.laws import Law, TwoBranch
+from course_lib.palette import COLOURS
 
 
 @styled

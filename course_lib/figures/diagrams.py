@@ -3,11 +3,11 @@
 import numpy as np
 from matplotlib.patches import Polygon
 
-from ..arrays import Array
-from ..bases import fourier, legendre, radial
-from ..laws import Law
-from ..palette import COLOURS
-from .canvas import FLOOR, GRID, SERIES, Picture, legend_above, panels, styled
+from course_lib._internal.arrays import Array
+from course_lib.bases import fourier, legendre, radial
+from course_lib.figures.canvas import FLOOR, GRID, SERIES, Picture, legend_above, panels, styled
+from course_lib.laws import Law
+from course_lib.palette import COLOURS
 
 
 @styled

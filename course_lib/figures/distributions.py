@@ -6,11 +6,21 @@ from itertools import cycle
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, as_vector
-from ..laws import Law
-from ..objectives.latent_noise import LatentNoiseRun, LossTerms
-from ..palette import COLOURS
-from .canvas import FLOOR, GRID, SERIES, TRUTH, Picture, dots, legend_above, panels, styled
+from course_lib._internal.arrays import Array, as_vector
+from course_lib.figures.canvas import (
+    FLOOR,
+    GRID,
+    SERIES,
+    TRUTH,
+    Picture,
+    dots,
+    legend_above,
+    panels,
+    styled,
+)
+from course_lib.laws import Law
+from course_lib.objectives.latent_noise import LatentNoiseRun, LossTerms
+from course_lib.palette import COLOURS
 
 
 @styled

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from matplotlib.ticker import LogLocator, NullFormatter
 
-from ..arrays import Array
-from ..lorenz96.climate import autocorrelation, energy
-from ..lorenz96.forecasts import ForecastSkill
-from ..lorenz96.running import SNAPSHOT
-from ..palette import COLOURS
-from .canvas import SERIES, TOLERANCE, Picture, legend_above, panels, styled
+from course_lib._internal.arrays import Array
+from course_lib.figures.canvas import SERIES, TOLERANCE, Picture, legend_above, panels, styled
+from course_lib.lorenz96._machinery.running import SNAPSHOT
+from course_lib.lorenz96.climate import autocorrelation, energy
+from course_lib.lorenz96.forecasts import ForecastSkill
+from course_lib.palette import COLOURS
 
 # The true run comes first, then the mean closure, then the others.
 RUNS: list[dict[str, Any]] = [

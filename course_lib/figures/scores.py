@@ -8,13 +8,21 @@ from typing import Any
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
-from ..arrays import Array
-from ..diagnostics.paper_rule import PaperRuleResult
-from ..diagnostics.probes import critical_t
-from ..diagnostics.trend import Trend
-from ..diagnostics.verdict import Diagnosis
-from ..palette import COLOURS
-from .canvas import FLOOR, SERIES, TOLERANCE, Picture, legend_above, panels, styled
+from course_lib._internal.arrays import Array
+from course_lib.diagnostics._machinery.trend import Trend
+from course_lib.diagnostics.paper_rule import PaperRuleResult
+from course_lib.diagnostics.probes import critical_t
+from course_lib.diagnostics.verdict import Diagnosis
+from course_lib.figures.canvas import (
+    FLOOR,
+    SERIES,
+    TOLERANCE,
+    Picture,
+    legend_above,
+    panels,
+    styled,
+)
+from course_lib.palette import COLOURS
 
 TRAINING: dict[str, Any] = {"color": COLOURS["data"]}
 

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
-from .numbers import MISSING, to_numbers
-from .sheets import Sheet, find_table, plain
+from course_lib._internal.arrays import Array
+from course_lib.files.numbers import MISSING, to_numbers
+from course_lib.files.sheets import Sheet, find_table, plain
 
 SUMMARY = re.compile(r"((grand|sub) ?)?(totals?|sum|mean|average)[:.]?")
 

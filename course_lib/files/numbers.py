@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
+from course_lib._internal.arrays import Array
 
 MISSING = {"", "na", "n/a", "nan", "null", "none", "-", "–", "—", ".", "?", "#n/a", "#div/0!"}
 TIDY = str.maketrans("−'’", "-  ", "$€£¥")

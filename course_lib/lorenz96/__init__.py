@@ -1,12 +1,12 @@
 """The two-scale Lorenz–96 system, and closures that stand in for its fast variables."""
 
-from .climate import autocorrelation, compare_climates, energy
-from .closed import Closure, Rollout
-from .closures import fit_closure, fit_scale, stencil, stencil_pairs
-from .forecasts import forecast_skill
-from .replication import PAPER, reference_run, replicate
-from .running import UnstableRun
-from .system import Lorenz96, Trajectory
+from course_lib.lorenz96._machinery.running import UnstableRun
+from course_lib.lorenz96.climate import autocorrelation, compare_climates, energy
+from course_lib.lorenz96.closures import fit_closure, fit_scale, stencil, stencil_pairs
+from course_lib.lorenz96.forecasts import forecast_skill
+from course_lib.lorenz96.reduced_model import Closure, Rollout
+from course_lib.lorenz96.replication import PAPER, reference_run, replicate
+from course_lib.lorenz96.system import Lorenz96, Trajectory
 
 __all__ = [
     "PAPER",

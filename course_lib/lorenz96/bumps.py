@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 
-from ..arrays import Array, as_columns, as_pairs
-from ..cache import cached, fingerprint
-from ..threads import single_threaded
+from course_lib._internal.arrays import Array, as_columns, as_pairs
+from course_lib._internal.threads import single_threaded
+from course_lib.cache import cached, fingerprint
 
 
 @dataclass(frozen=True)

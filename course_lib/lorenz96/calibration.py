@@ -9,11 +9,11 @@ from operator import itemgetter
 
 import numpy as np
 
-from ..arrays import Array
-from ..cache import cached, fingerprint
-from .climate import autocorrelation_error, energy
-from .closed import Closure
-from .running import UnstableRun, in_threads
+from course_lib._internal.arrays import Array
+from course_lib.cache import cached, fingerprint
+from course_lib.lorenz96._machinery.running import UnstableRun, in_threads
+from course_lib.lorenz96.climate import autocorrelation_error, energy
+from course_lib.lorenz96.reduced_model import Closure
 
 MEMORIES = (0.1, 0.2, 0.4)
 FREQUENCIES = (0.0, 1.5, 2.0, 2.5, 3.0)

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from ..arrays import Array, as_columns, as_numbers
-from ..diagnostics.shares import Interval
-from ..tables import Table
+from course_lib._internal.arrays import Array, as_columns, as_numbers
+from course_lib._internal.intervals import Interval
+from course_lib._internal.tables import Table
 
 LAGS = 40  # 0.05, 0.10, ..., 2
 BATCHES = 20

@@ -6,14 +6,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import minimize
 
-from ..arrays import Array, as_columns, as_pairs, require_whole
-from ..orthogonal import orthonormalise
-from ..regression import fit_polynomial
-from ..threads import single_threaded
-from .bumps import fit_bumps
-from .calibration import calibrate
-from .closed import Closure
-from .system import Lorenz96
+from course_lib._internal.arrays import Array, as_columns, as_pairs, require_whole
+from course_lib._internal.threads import single_threaded
+from course_lib.fitting._machinery.orthogonal import orthonormalise
+from course_lib.fitting.least_squares import fit_polynomial
+from course_lib.lorenz96.bumps import fit_bumps
+from course_lib.lorenz96.calibration import calibrate
+from course_lib.lorenz96.reduced_model import Closure
+from course_lib.lorenz96.system import Lorenz96
 
 NAMES = ("paper-mean", "paper-stochastic", "mean", "stochastic", "calibrated")
 APART = 0.5  # time between the snapshots that a regression is fitted to

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, Seed, as_columns, require_whole
-from ..objectives.scores import crps
-from .closed import Closure
-from .running import SNAPSHOT, whole_multiple
+from course_lib._internal.arrays import Array, Seed, as_columns, require_whole
+from course_lib.lorenz96._machinery.running import SNAPSHOT, whole_multiple
+from course_lib.lorenz96.reduced_model import Closure
+from course_lib.scores import crps
 
 
 class ForecastSkill(NamedTuple):

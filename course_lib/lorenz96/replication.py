@@ -5,14 +5,14 @@ from functools import partial
 
 import numpy as np
 
-from ..arrays import Array
-from ..cache import cached
-from ..diagnostics.explained import r_squared
-from ..diagnostics.paper_rule import paper_rule
-from ..regression import fit_degree_path
-from .climate import energy
-from .closures import APART, STANDARD, fit_closure, stencil_pairs
-from .running import UnstableRun
+from course_lib._internal.arrays import Array
+from course_lib.cache import cached
+from course_lib.diagnostics.paper_rule import paper_rule
+from course_lib.fitting.least_squares import fit_degree_path
+from course_lib.lorenz96._machinery.running import UnstableRun
+from course_lib.lorenz96.climate import energy
+from course_lib.lorenz96.closures import APART, STANDARD, fit_closure, stencil_pairs
+from course_lib.scores import r_squared
 
 PAPER = {
     "max e, degree 1": 0.193,

@@ -13,9 +13,9 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, as_numbers, require_between, require_whole
-from ..cache import cached
-from .running import (
+from course_lib._internal.arrays import Array, as_numbers, require_between, require_whole
+from course_lib.cache import cached
+from course_lib.lorenz96._machinery.running import (
     BURN_IN,
     SNAPSHOT,
     UnstableRun,
@@ -66,7 +66,7 @@ class Lorenz96:
         self, x: ArrayLike, y: ArrayLike, *, dt: float, steps: int, every: int = 1
     ) -> Trajectory:
         """RK4 from x, (K,), and y, (K, J), or from an ensemble with a leading member axis."""
-        from .kernels import two_scale
+        from course_lib.lorenz96._machinery.kernels import two_scale
 
         x, y, K, J = as_numbers(x, "x"), as_numbers(y, "y"), int(self.K), int(self.J)
         if x.ndim not in (1, 2) or x.shape[-1] != K or y.shape != (*x.shape, J):

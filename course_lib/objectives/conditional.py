@@ -8,19 +8,19 @@ import numpy as np
 from autograd.misc import flatten
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, Seed, as_columns, as_pairs, require_whole
-from ..cache import cached, fingerprint
-from ..threads import single_threaded
-from .methods.diffusion import Diffusion
-from .methods.flow import Flow
-from .methods.gan import GAN
-from .methods.gaussian import Gaussian
-from .methods.mixture import Mixture
-from .methods.moments import Moments
-from .methods.squared import Squared
-from .methods.vae import VAE
-from .scaling import Scaling
-from .training import Batch, Objective, train
+from course_lib._internal.arrays import Array, Seed, as_columns, as_pairs, require_whole
+from course_lib._internal.threads import single_threaded
+from course_lib.cache import cached, fingerprint
+from course_lib.objectives._machinery.scaling import Scaling
+from course_lib.objectives._machinery.training import Batch, Objective, train
+from course_lib.objectives.diffusion import Diffusion
+from course_lib.objectives.flow import Flow
+from course_lib.objectives.gan import GAN
+from course_lib.objectives.gaussian import Gaussian
+from course_lib.objectives.mixture import Mixture
+from course_lib.objectives.moments import Moments
+from course_lib.objectives.squared import Squared
+from course_lib.objectives.vae import VAE
 
 OBJECTIVES: dict[str, Callable[..., Objective]] = {
     "squared": Squared,

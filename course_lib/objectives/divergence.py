@@ -6,7 +6,7 @@ They take logarithms of densities, because a narrow Gaussian's tail rounds to ze
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, as_vector
+from course_lib._internal.arrays import Array, as_vector
 
 
 def cross_entropy(log_truth: ArrayLike, log_model: ArrayLike, grid: ArrayLike) -> float:

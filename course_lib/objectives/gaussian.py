@@ -1,16 +1,19 @@
 """The heteroscedastic Gaussian model N(μ(x), s(x)²), fitted by maximum likelihood."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 from numpy.typing import ArrayLike
 from scipy.optimize import minimize
 
-from ..arrays import Array, Seed, as_pairs, as_vector, as_vectors
-from ..orthogonal import orthonormalise
-from ..regression import Fit, fit_polynomial
-from ..threads import single_threaded
-from .network import log_gaussian
+from course_lib._internal.arrays import Array, Seed, as_pairs, as_vector, as_vectors
+from course_lib._internal.threads import single_threaded
+from course_lib.fitting._machinery.orthogonal import orthonormalise
+from course_lib.fitting.least_squares import Fit, fit_polynomial
+from course_lib.objectives._machinery.training import Batch, Likelihood
+from course_lib.objectives.network import log_gaussian, network, new_network, positive
 
 
 def gaussian_nll(y: ArrayLike, mean: ArrayLike, std: ArrayLike) -> float:
@@ -81,3 +84,23 @@ _UNBOUNDED = (
     "the likelihood has no maximum: the mean passes through some points exactly, and the scale "
     "shrinks to zero there; lower the degrees, or use more (or noisier) data"
 )
+
+
+class Gaussian(Likelihood):
+    steps = 1200
+    batch_size = 256
+    learning_rate = 0.003
+    decay = 0.002
+
+    def start(self, data: Batch, rng: Generator) -> Any:
+        return new_network(data.x.shape[1], 2, rng)
+
+    def parts(self, theta: Any, x: Array) -> tuple[Array, Array]:
+        out = network(theta, x)
+        return out[:, :1], positive(out[:, 1:])
+
+    def log_density(self, theta: Any, y: Array, x: Array) -> Array:
+        return log_gaussian(y, *self.parts(theta, x))
+
+    def sample(self, theta: Any, x: Array, rng: Generator) -> Array:
+        return rng.normal(*self.parts(theta, x))

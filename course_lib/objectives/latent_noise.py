@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arrays import Array, Seed, as_pairs, require_between, require_whole
-from ..laws import NODES, WEIGHTS, Law
-from ..orthogonal import orthonormalise
-from ..threads import single_threaded
+from course_lib._internal.arrays import Array, Seed, as_pairs, require_between, require_whole
+from course_lib._internal.threads import single_threaded
+from course_lib.fitting._machinery.orthogonal import orthonormalise
+from course_lib.laws import NODES, WEIGHTS, Law
 
 
 class LossTerms(NamedTuple):

@@ -6,7 +6,7 @@ from typing import TypeAlias
 import autograd.numpy as np
 from numpy.random import Generator
 
-from ..arrays import Array
+from course_lib._internal.arrays import Array
 
 WIDTH = 48
 Weights: TypeAlias = list[tuple[Array, Array]]

@@ -1,0 +1,1 @@
+"""Plumbing that the whole library uses: arrays, intervals, tables and threads."""

@@ -1,0 +1,1 @@
+"""Point predictions: least squares, other losses, and predictions for held-out rows."""

@@ -1,0 +1,1 @@
+"""What makes the fits accurate and automatic. No chapter depends on reading it."""

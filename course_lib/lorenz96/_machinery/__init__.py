@@ -1,0 +1,1 @@
+"""What makes long runs fast and safe: compiled kernels, tables, threads and limits."""

@@ -1,0 +1,57 @@
+"""What long runs share: pieces that can be interrupted, threads, progress and failure."""
+
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
+
+from tqdm import tqdm
+
+from course_lib._internal.arrays import require_between
+
+SNAPSHOT = 0.05  # time between the snapshots of a long run
+BURN_IN = 20.0  # time allowed for reaching the attractor
+MAX_BYTES = 4_000_000_000
+
+Result = TypeVar("Result")
+
+
+class UnstableRun(ValueError):
+    """A run blew up, or left the states on which its model can be trusted."""
+
+
+def pieces(total: int, size: int, unit: str) -> Iterator[tuple[int, int]]:
+    """(done, next count). Compiled code ignores Ctrl+C, so it runs a short piece at a time."""
+    if total <= size:
+        yield 0, total
+        return
+    with tqdm(total=total, unit=unit, unit_scale=True, delay=2, file=sys.stdout) as bar:
+        for done in range(0, total, size):
+            yield done, min(size, total - done)
+            bar.update(min(size, total - done))
+
+
+def in_threads(function: Callable[[Any], Result], items: Iterable[Any]) -> list[Result]:
+    items = list(items)
+    if len(items) == 1:
+        return [function(items[0])]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return list(pool.map(function, items))
+
+
+def whole_multiple(span: float, step: float, name: str) -> int:
+    require_between(step, "dt", 0, strict=True)
+    require_between(span, name, 0, strict=True)
+    count = round(span / step)
+    if count < 1 or abs(count * step - span) > 1e-9 * span:
+        raise ValueError(f"{name} must be a whole multiple of {step:g}, not {span:g}")
+    return count
+
+
+def require_room(values: int) -> None:
+    if 8 * values > MAX_BYTES:
+        raise ValueError(
+            f"the snapshots would take {8 * values / 1e9:,.0f} GB, past the limit of "
+            f"{MAX_BYTES / 1e9:.0f} GB; keep fewer of them, or run for less time"
+        )

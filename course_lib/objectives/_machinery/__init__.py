@@ -1,0 +1,1 @@
+"""The scaling and the training loop that all the objectives share."""

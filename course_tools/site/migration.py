@@ -1,0 +1,32 @@
+"""Build a folder that an earlier release made. Its files are read as if upgraded, and not changed.
+
+Version 1 of the folder names the extension `course_lib.site` in `_config.yml`, and its library page
+names the modules of that release. Version 2 names `course_tools.site`. A folder may mix the two,
+since `course new` adds missing files to an old one, so each name is mapped wherever it is found.
+"""
+
+import re
+
+EXTENSIONS = {"course_lib.site": "course_tools.site"}
+MODULES = {
+    "course_lib.regression": "course_lib.fitting.least_squares",
+    "course_lib.summaries": "course_lib.fitting.other_losses",
+    "course_lib.diagnostics.holdout": "course_lib.fitting.holdout",
+    "course_lib.report": "course_lib.diagnostics.report",
+    "course_lib.objectives.scores": "course_lib.scores",
+    "course_lib.diagnostics.explained": "",  # its two functions are now listed among the scores
+}
+DIRECTIVE = re.compile(r"^\.\. automodule:: (\S+)(\n(?: +:.*\n)*)", re.MULTILINE)
+
+
+def with_moved_extensions(extensions: list[str]) -> list[str]:
+    return [EXTENSIONS.get(name, name) for name in extensions]
+
+
+def with_moved_modules(page: str) -> str:
+    def moved(directive: re.Match[str]) -> str:
+        module, options = directive.groups()
+        module = MODULES.get(module, module)
+        return f".. automodule:: {module}{options}" if module else ""
+
+    return DIRECTIVE.sub(moved, page)
