@@ -2,8 +2,6 @@
 
 import json
 from argparse import Namespace
-from html import escape
-from pathlib import Path
 from textwrap import fill
 from typing import Any
 
@@ -22,7 +20,7 @@ from course_lib.diagnostics.report import Report, diagnose
 from course_lib.files import read_columns
 from course_lib.files.sheets import plain
 from course_lib.fitting.holdout import fit_and_hold_out
-from course_tools.pages import html_page, is_ours
+from course_tools.pages import is_ours, write_page
 
 
 def run(arguments: Namespace) -> int:
@@ -69,7 +67,7 @@ def run(arguments: Namespace) -> int:
 
     question = f"Predicting {arguments.y} from {', '.join(arguments.x)}"
     if arguments.html:
-        _write_html(arguments.html, question, notes, report)
+        write_page(arguments.html, "diagnosis.html", question=question, notes=notes, report=report)
     if arguments.json:
         text = json.dumps(_as_json(report, len(y), table.dropped, notes))
         # Digits past the eighth are rounding error, and depend on the order of the rows.
@@ -129,8 +127,3 @@ def _as_json(report: Report, rows: int, dropped: int, notes: list[str]) -> dict[
         "rows_needed": report.rows_needed,
         "notes": notes,
     }
-
-
-def _write_html(path: Path, question: str, notes: list[str], report: Report) -> None:
-    body = "".join(f"<p>{escape(note)}</p>" for note in notes) + report._repr_html_()
-    path.write_text(html_page(question, body), encoding="utf-8")

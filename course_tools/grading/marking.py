@@ -15,6 +15,7 @@ from course_tools.grading.student import SUBMISSION_LIMITS, OutOfTime, Student, 
 from course_tools.grading.submissions import Submission
 
 SECONDS = 10.0
+MAX_CELL_ERRORS = 20
 
 
 @dataclass
@@ -34,7 +35,13 @@ class Grade:
 
     @property
     def score(self) -> int | None:
-        return sum(question[1] for question in self.questions) if self.questions else None
+        if not self.questions:
+            return None
+        return sum(earned for _, earned, _, _ in self.questions)
+
+    @property
+    def max_score(self) -> int:
+        return sum(points for _, _, points, _ in self.questions)
 
 
 def mark(
@@ -84,14 +91,17 @@ def _run_checks(assignment: Assignment, student: Student, grade: Grade) -> None:
     given |= {name: partial(student.call, name) for name in assignment.names}
 
     def complaint(question: Question, hidden: bool) -> str:
+        checks = question.hidden if hidden else question.public
         student.new_check()
         try:
             with np.errstate(all="ignore"):
-                exec(_compiled(question.hidden if hidden else question.public), dict(given))
+                exec(_compiled(checks), dict(given))
         except StudentError as error:
             if error.kind == "NotImplementedError":
                 return "Not attempted."
-            return f"On a hidden input: {error.kind}." if hidden else f"Your code failed: {error}"
+            if hidden:
+                return f"On a hidden input: {error.kind}."
+            return f"Your code failed: {error}"
         except Exception as error:
             if hidden:
                 return "The public checks pass, but a hidden one does not. Does it work in general?"
@@ -101,18 +111,17 @@ def _run_checks(assignment: Assignment, student: Student, grade: Grade) -> None:
         return ""
 
     # All that we quote from the student is collected before they have seen a hidden input.
-    complaints = [complaint(question, hidden=False) for question in assignment.questions]
-    grade.cell_errors = [f"Cell {n}: {error}" for n, error in sorted(student.cell_errors.items())][
-        :20
-    ]
-    complaints = [
-        old or complaint(q, hidden=True)
-        for old, q in zip(complaints, assignment.questions, strict=True)
-    ]
-    grade.questions = [
-        (question.title, 0 if comment else question.points, question.points, comment or "Correct.")
-        for question, comment in zip(assignment.questions, complaints, strict=True)
-    ]
+    public_complaints = [complaint(question, hidden=False) for question in assignment.questions]
+    first_errors = sorted(student.cell_errors.items())[:MAX_CELL_ERRORS]
+    grade.cell_errors = [f"Cell {number}: {error}" for number, error in first_errors]
+
+    marks = []
+    for question, public_complaint in zip(assignment.questions, public_complaints, strict=True):
+        if comment := public_complaint or complaint(question, hidden=True):
+            marks.append((question.title, 0, question.points, comment))
+        else:
+            marks.append((question.title, question.points, question.points, "Correct."))
+    grade.questions = marks  # only now, so that running out of time leaves no partial score
 
 
 @cache

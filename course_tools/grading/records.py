@@ -5,18 +5,21 @@ import hashlib
 import json
 import os
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict
-from html import escape
 from pathlib import Path
+from statistics import fmean, mode
 
 from course_lib._internal.tables import Table
 from course_tools.grading.marking import Grade
-from course_tools.pages import html_page
+from course_tools.pages import write_page
 
 JOURNAL = "journal.jsonl"
+COLUMNS = ["file", "student", "assignment", "score", "max_score", "status", "reason", "note"]
+FORMULA_STARTS = ("=", "+", "-", "@")
+FILES_IN_A_NOTE = 5
 
 
 def record(out: Path, grade: Grade) -> None:
@@ -26,7 +29,7 @@ def record(out: Path, grade: Grade) -> None:
         journal.flush()
         os.fsync(journal.fileno())
     (out / "feedback").mkdir(exist_ok=True)
-    _write(out / feedback_name(grade), _feedback(grade))
+    write_page(out / feedback_name(grade), "feedback.html", grade=grade, marks=_marks(grade))
 
 
 def recorded(out: Path) -> dict[tuple[str, str], Grade]:
@@ -50,82 +53,102 @@ def feedback_name(grade: Grade) -> str:
 def write_tables(out: Path, grades: list[Grade]) -> list[str]:
     """Write grades.csv and summary.html. Returns a line for each file that needs attention."""
     grades = sorted(grades, key=lambda grade: grade.file)
+    notes = _notes_on_repeats(grades)
+    _write_csv(out, grades, notes)
+    attention = [
+        f"{grade.file}: {grade.reason or note}"
+        for grade, note in zip(grades, notes, strict=True)
+        if grade.reason or note
+    ]
+    write_page(
+        out / "summary.html", "summary.html", assignments=_summaries(grades), attention=attention
+    )
+    return attention
+
+
+def _notes_on_repeats(grades: list[Grade]) -> list[str]:
+    """A note for each grade. It is empty unless the student handed that assignment in again."""
     files = defaultdict(list)
     for grade in grades:
         files[grade.student.casefold(), grade.assignment].append(grade.file)
-    most = max((len(grade.questions) for grade in grades), default=0)
-    header = ["file", "student", "assignment", "score", "max_score", "status", "reason", "note"]
-    attention = []
-    with (out / "grades.partial").open("w", encoding="utf-8", newline="") as stream:
+
+    def note(grade: Grade) -> str:
+        same = files[grade.student.casefold(), grade.assignment]
+        if not grade.assignment or len(same) == 1:
+            return ""
+        listed = ", ".join(same[:FILES_IN_A_NOTE])
+        return f"one of {len(same)} submissions by this student: {listed}"
+
+    return [note(grade) for grade in grades]
+
+
+def _write_csv(out: Path, grades: list[Grade], notes: list[str]) -> None:
+    most_questions = max((len(grade.questions) for grade in grades), default=0)
+    question_columns = [f"q{number}" for number in range(1, most_questions + 1)]
+    unfinished = out / "grades.partial"
+    with unfinished.open("w", encoding="utf-8", newline="") as stream:
         writer = csv.writer(stream)
-        writer.writerow([*header, "feedback", *(f"q{i + 1}" for i in range(most))])
-        for grade in grades:
-            same = files[grade.student.casefold(), grade.assignment] if grade.assignment else []
-            note = f"one of {len(same)} submissions by this student: {', '.join(same[:5])}" * (
-                len(same) > 1
-            )
-            if grade.reason or note:
-                attention.append(f"{grade.file}: {grade.reason or note}")
-            earned = [question[1] for question in grade.questions]
-            possible = sum(question[2] for question in grade.questions) or None
-            row = [grade.file, grade.student, grade.assignment, grade.score, possible, grade.status]
-            row += [
+        writer.writerow([*COLUMNS, "feedback", *question_columns])
+        for grade, note in zip(grades, notes, strict=True):
+            by_question = [earned for _, earned, _, _ in grade.questions]
+            padding = [None] * (most_questions - len(by_question))
+            row = [
+                grade.file,
+                grade.student,
+                grade.assignment,
+                grade.score,
+                grade.max_score or None,
+                grade.status,
                 grade.reason,
                 note,
                 feedback_name(grade),
-                *earned,
-                *[None] * (most - len(earned)),
+                *by_question,
+                *padding,
             ]
             writer.writerow(map(_inert, row))
-    (out / "grades.partial").replace(out / "grades.csv")
-    _write(out / "summary.html", _summary(grades, attention))
-    return attention
+    unfinished.replace(out / "grades.csv")
 
 
 def _inert(cell: object) -> object:
     """A spreadsheet would run text that starts like a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@")) else cell
+    if isinstance(cell, str) and cell.lstrip().startswith(FORMULA_STARTS):
+        return f"'{cell}"
+    return cell
 
 
-def _write(path: Path, page: str) -> None:
-    path.write_text(page, encoding="utf-8", errors="replace")
+def _marks(grade: Grade) -> Table:
+    rows = [
+        [f"{number}. {title}", f"{earned} / {points}", comment]
+        for number, (title, earned, points, comment) in enumerate(grade.questions, start=1)
+    ]
+    return Table(["Question", "Points", "Comment"], rows)
 
 
-def _listing(heading: str, items: list[str]) -> str:
-    lines = "".join(f"<li>{escape(item)}</li>" for item in items)
-    return f"<h2>{heading}</h2><ul>{lines}</ul>" if items else ""
+def _summaries(grades: list[Grade]) -> list[dict[str, object]]:
+    """How the class did on each assignment, among the files that were graded."""
+    by_assignment = defaultdict(list)
+    for grade in grades:
+        if grade.questions:
+            by_assignment[grade.assignment].append(grade)
+    return [
+        {
+            "name": name,
+            "mean_score": fmean(grade.score or 0 for grade in marked),
+            "most_missed": _most_missed(marked),
+        }
+        for name, marked in sorted(by_assignment.items())
+    ]
 
 
-def _feedback(grade: Grade) -> str:
-    body = f"<p>File: {escape(grade.file)}</p>"
-    if grade.score is None:
-        body += f"<p>This could not be graded, because {escape(grade.reason)}. It needs review.</p>"
-    else:
-        rows = [
-            [f"{number}. {title}", f"{earned} / {points}", comment]
-            for number, (title, earned, points, comment) in enumerate(grade.questions, start=1)
-        ]
-        body += (
-            f"<p><strong>Score: {grade.score} of {sum(q[2] for q in grade.questions)}</strong></p>"
-        )
-        body += Table(["Question", "Points", "Comment"], rows)._repr_html_()
-        body += _listing("Cells that did not run", grade.cell_errors)
-    return html_page(f"{grade.student}: {grade.assignment or 'submission'}", body)
-
-
-def _summary(grades: list[Grade], attention: list[str]) -> str:
-    body = ""
-    for name in sorted({grade.assignment for grade in grades if grade.questions}):
-        marked = [grade for grade in grades if grade.assignment == name and grade.questions]
-        missed: dict[str, Counter[str]] = defaultdict(Counter)
-        for grade in marked:
-            for number, (title, earned, points, comment) in enumerate(grade.questions, start=1):
-                missed[f"{number}. {title}"].update([comment] * (earned < points))
-        rows = [
-            [title, f"{why.total()} of {len(marked)}", why.most_common(1)[0][0] if why else ""]
-            for title, why in sorted(missed.items(), key=lambda pair: -pair[1].total())
-        ]
-        mean = sum(grade.score or 0 for grade in marked) / len(marked)
-        body += f"<h2>{escape(name)}</h2><p>Mean score: {mean:.1f}</p>"
-        body += Table(["Question", "Missed by", "Most common comment"], rows)._repr_html_()
-    return html_page("Class summary", body + _listing("Needs your attention", attention))
+def _most_missed(marked: list[Grade]) -> Table:
+    complaints: dict[str, list[str]] = {}
+    for grade in marked:
+        for number, (title, earned, points, comment) in enumerate(grade.questions, start=1):
+            about_question = complaints.setdefault(f"{number}. {title}", [])
+            if earned < points:
+                about_question.append(comment)
+    rows = []
+    for question, comments in sorted(complaints.items(), key=lambda pair: -len(pair[1])):
+        most_common = mode(comments) if comments else ""
+        rows.append([question, f"{len(comments)} of {len(marked)}", most_common])
+    return Table(["Question", "Missed by", "Most common comment"], rows)
