@@ -13,27 +13,21 @@ from course_tools.cli.folders import solutions_folder
 from course_tools.grading import records
 from course_tools.grading.assignments import read_assignments
 from course_tools.grading.batch import grade_all
+from course_tools.grading.marking import Grade
 from course_tools.grading.sandbox import why_no_sandbox
-from course_tools.grading.submissions import list_submissions
+from course_tools.grading.submissions import Submission, list_submissions
 
 
 def run(arguments: Namespace) -> int:
-    out, solutions = arguments.out, arguments.solutions or solutions_folder()
+    out = arguments.out
+    solutions = arguments.solutions or solutions_folder()
     require_between(arguments.timeout, "--timeout", 0, 3600, strict=True)
     mode = _mode(arguments.no_sandbox)
     assignments = read_assignments(solutions)
     submissions = list_submissions(arguments.submissions, ignore=out)
     _prepare(out, arguments.resume)
 
-    earlier, grades, waiting = records.recorded(out), [], []
-    for submission in submissions:
-        old = None
-        with suppress(ValueError):
-            old = earlier and earlier.get((submission.file, submission.digest(submission.read())))
-        if old and old.questions:
-            grades.append(old)
-        else:
-            waiting.append(submission)
+    grades, waiting = _kept_and_waiting(submissions, out)
     private = [solutions, arguments.submissions, out]
     marking = grade_all(waiting, assignments, mode=mode, private=private, seconds=arguments.timeout)
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -44,16 +38,37 @@ def run(arguments: Namespace) -> int:
                 grades.append(grade)
     finally:
         signal.signal(signal.SIGTERM, before)
-        attention = records.write_tables(out, grades)
-        graded = sum(grade.status == "graded" for grade in grades)
-        print(
-            *attention,
-            f"{graded} graded, {len(grades) - graded} need review: {out / 'grades.csv'}",
-            sep="\n",
-        )
-        if len(grades) < len(submissions):
-            print(f"Stopped with {len(submissions) - len(grades)} to go. Add --resume to go on.")
+        _finish(out, grades, len(submissions))
     return 0
+
+
+def _kept_and_waiting(
+    submissions: list[Submission], out: Path
+) -> tuple[list[Grade], list[Submission]]:
+    """The earlier grades of unchanged files, and the submissions that are still to be graded."""
+    earlier = records.recorded(out)
+    if not earlier:
+        return [], submissions
+    kept, waiting = [], []
+    for submission in submissions:
+        old = None
+        with suppress(ValueError):  # marking will say why it cannot be read
+            digest = submission.digest(submission.read())
+            old = earlier.get((submission.file, digest))
+        if old and old.questions:
+            kept.append(old)
+        else:
+            waiting.append(submission)
+    return kept, waiting
+
+
+def _finish(out: Path, grades: list[Grade], handed_in: int) -> None:
+    for line in records.write_tables(out, grades):
+        print(line)
+    graded = sum(grade.status == "graded" for grade in grades)
+    print(f"{graded} graded, {len(grades) - graded} need review: {out / 'grades.csv'}")
+    if to_go := handed_in - len(grades):
+        print(f"Stopped with {to_go} to go. Add --resume to go on.")
 
 
 def _mode(opted_out: bool) -> str:

@@ -10,6 +10,8 @@ from course_tools.grading import wire
 from course_tools.grading.sandbox import Nursery
 
 SUBMISSION_LIMITS = 15  # a whole submission may take this many times the limit for one step
+SET_UP_SECONDS = 60
+MAX_MESSAGE_LENGTH = 300
 
 
 class StudentError(Exception):
@@ -29,12 +31,10 @@ class Student:
         self, nursery: Nursery, cells: dict[int, str], given: Sequence[str], seconds: float
     ) -> None:
         """`cells` holds the student's code by cell number. `seconds` limits each cell or check."""
-        self._nursery, self._cells, self._given, self._seconds = (
-            nursery,
-            dict(cells),
-            given,
-            seconds,
-        )
+        self._nursery = nursery
+        self._cells = dict(cells)
+        self._given = given
+        self._seconds = seconds
         self._channel: socket.socket | None = None
         self._give_up = time.monotonic() + SUBMISSION_LIMITS * seconds
         self._left = seconds
@@ -48,7 +48,9 @@ class Student:
             while waiting and self._channel is not None:
                 # A cell that needs a name from further down gets another turn.
                 again = [number for number in waiting if self._channel and self._needs_more(number)]
-                waiting = again if len(again) < len(waiting) else []
+                if len(again) == len(waiting):
+                    break
+                waiting = again
 
     def new_check(self) -> None:
         self.load()
@@ -66,9 +68,9 @@ class Student:
     def _start(self) -> None:
         self._channel = self._nursery.spawn()
         try:
-            wire.receive(self._channel, time.monotonic() + 60)
+            wire.receive(self._channel, time.monotonic() + SET_UP_SECONDS)
             for source in self._given:  # in case the student deleted it
-                self._left = 60
+                self._left = SET_UP_SECONDS
                 self._ask({"cell": source})
         except (StudentError, OSError, EOFError) as error:
             raise ValueError(f"the assignment's own set-up failed: {error!r}") from None
@@ -87,7 +89,8 @@ class Student:
         return False
 
     def _ask(self, request: dict[str, Any]) -> Any:
-        if (start := time.monotonic()) > self._give_up:
+        start = time.monotonic()
+        if start > self._give_up:
             raise OutOfTime
         if self._channel is None:
             raise StudentError("the process had ended")
@@ -98,7 +101,7 @@ class Student:
             if "error" not in reply:
                 return reply["value"]
             kind = reply["error"] if reply["error"] in vars(builtins) else "Exception"
-            error = StudentError(kind, str(reply["message"])[:300])
+            error = StudentError(kind, str(reply["message"])[:MAX_MESSAGE_LENGTH])
         except TimeoutError:
             self.close()
             raise StudentError(f"it did not finish within {self._seconds:g} seconds") from None

@@ -17,13 +17,17 @@ MAX_FILES = 10_000
 CLUTTER = {"__MACOSX", ".DS_Store", ".ipynb_checkpoints", "Thumbs.db", ".git"}
 MOODLE = re.compile(r"(.+)_\d+_assignsubmission_")
 CANVAS = re.compile(r"([^_]+)_(?:(?i:late)_)?(\d+)_\d+_")
+UNINFORMATIVE = re.compile(r"\d\d-|(?i:untitled|submission|assignment|homework|notebook)")
+COPY_SUFFIX = re.compile(r"( \(\d+\)|-Copy\d+)$")
+
+Opener = Callable[[], IO[bytes]]
 
 
 @dataclass(frozen=True)
 class Submission:
     file: str
     student: str
-    open: Callable[[], IO[bytes]]
+    open: Opener
 
     def read(self) -> bytes:
         try:
@@ -41,26 +45,8 @@ class Submission:
 
 
 def list_submissions(path: Path, ignore: Path | None = None) -> list[Submission]:
-    found: list[tuple[str, Callable[[], IO[bytes]]]]
-    if path.is_dir():
-        skipped = ignore.resolve() if ignore else None
-        files = [f for f in path.rglob("*") if f.is_symlink() or not f.is_dir()]
-        found = [
-            (file.relative_to(path).as_posix(), partial(_open_plain_file, file))
-            for file in files
-            if skipped not in file.absolute().parent.resolve().joinpath(file.name).parents
-        ]
-    elif zipfile.is_zipfile(path):
-        try:
-            archive = zipfile.ZipFile(path)
-        except zipfile.BadZipFile as error:
-            raise ValueError(f"{path} is damaged: {error}") from None
-        found = [(_name(e), partial(archive.open, e)) for e in archive.infolist() if not e.is_dir()]
-    elif path.suffix.lower() == ".zip" or not path.exists():
-        raise ValueError(f"{path} {'is a damaged zip file' if path.exists() else 'does not exist'}")
-    else:
-        found = [(path.name, partial(_open_plain_file, path.resolve()))]
-    found = [(_printable(n), opener) for n, opener in found if not CLUTTER & set(n.split("/"))]
+    found = [(_printable(name), opener) for name, opener in _files(path, ignore)]
+    found = [(name, opener) for name, opener in found if CLUTTER.isdisjoint(name.split("/"))]
     if not 0 < len(found) <= MAX_FILES:
         raise ValueError(f"{path} has {len(found):,} files; it must have 1 to {MAX_FILES:,}")
     found.sort(key=lambda pair: pair[0])
@@ -75,12 +61,44 @@ def student_of(file: str) -> str:
             return moodle[1]
     if canvas := CANVAS.match(path.name):
         return f"{canvas[1]} ({canvas[2]})"
-    kept_our_name = re.match(
-        r"\d\d-|(?i:untitled|submission|assignment|homework|notebook)", path.name
-    )
-    if path.parent.name and (kept_our_name or path.suffix != ".ipynb"):
+    names_no_one = UNINFORMATIVE.match(path.name) or path.suffix != ".ipynb"
+    if names_no_one and path.parent.name:
         return path.parent.name
-    return re.sub(r"( \(\d+\)|-Copy\d+)$", "", path.stem)
+    return COPY_SUFFIX.sub("", path.stem)
+
+
+def _files(path: Path, ignore: Path | None) -> list[tuple[str, Opener]]:
+    if path.is_dir():
+        return _files_in_folder(path, ignore)
+    if zipfile.is_zipfile(path):
+        return _files_in_zip(path)
+    if not path.exists():
+        raise ValueError(f"{path} does not exist")
+    if path.suffix.lower() == ".zip":
+        raise ValueError(f"{path} is a damaged zip file")
+    return [(path.name, partial(_open_plain_file, path.resolve()))]
+
+
+def _files_in_folder(folder: Path, ignore: Path | None) -> list[tuple[str, Opener]]:
+    ignored = ignore.resolve() if ignore else None
+    found: list[tuple[str, Opener]] = []
+    for file in folder.rglob("*"):
+        if file.is_dir() and not file.is_symlink():
+            continue
+        location = file.parent.resolve() / file.name  # of a link itself, and not of its target
+        if ignored not in location.parents:
+            name = file.relative_to(folder).as_posix()
+            found.append((name, partial(_open_plain_file, file)))
+    return found
+
+
+def _files_in_zip(path: Path) -> list[tuple[str, Opener]]:
+    try:
+        archive = zipfile.ZipFile(path)
+    except zipfile.BadZipFile as error:
+        raise ValueError(f"{path} is damaged: {error}") from None
+    entries = [entry for entry in archive.infolist() if not entry.is_dir()]
+    return [(_name(entry), partial(archive.open, entry)) for entry in entries]
 
 
 def _open_plain_file(path: Path) -> IO[bytes]:

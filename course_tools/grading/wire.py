@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 
 MAX_BYTES = 32_000_000
+HEADER_BYTES = 4  # they hold the size of the rest
+PIECE_BYTES = 2**20
 NUMBER_TYPES = {"b": "?", "i": "<i8", "u": "<i8", "f": "<f8"}
 
 
@@ -16,12 +18,12 @@ def send(channel: socket.socket, message: Any) -> None:
     body = json.dumps(message, default=_plain).encode()
     if len(body) > MAX_BYTES:
         raise ValueError(f"the result is larger than {MAX_BYTES // 10**6} MB")
-    channel.sendall(len(body).to_bytes(4) + body)
+    channel.sendall(len(body).to_bytes(HEADER_BYTES) + body)
 
 
 def receive(channel: socket.socket, deadline: float | None = None) -> Any:
     """Tuples arrive as lists. `deadline` is on the clock `time.monotonic`."""
-    size = int.from_bytes(_read(channel, 4, deadline))
+    size = int.from_bytes(_read(channel, HEADER_BYTES, deadline))
     if size > MAX_BYTES:
         raise ValueError("the message is too large")
     return json.loads(_read(channel, size, deadline), object_hook=_array)
@@ -31,10 +33,12 @@ def _read(channel: socket.socket, size: int, deadline: float | None) -> bytearra
     data = bytearray()
     while len(data) < size:
         if deadline is not None:
-            if (left := deadline - time.monotonic()) <= 0:
+            left = deadline - time.monotonic()
+            if left <= 0:
                 raise TimeoutError
             channel.settimeout(left)
-        if not (piece := channel.recv(min(size - len(data), 1 << 20))):
+        piece = channel.recv(min(size - len(data), PIECE_BYTES))
+        if not piece:
             raise EOFError
         data += piece
     return data
@@ -57,4 +61,5 @@ def _array(fields: dict[str, Any]) -> Any:
     if "__array__" not in fields:
         return fields
     values = np.frombuffer(base64.b64decode(fields["__array__"]), NUMBER_TYPES[fields["kind"]])
-    return values.reshape(fields["shape"]).copy()[()]
+    array = values.reshape(fields["shape"]).copy()  # a view of bytes would be read-only
+    return array[()] if array.ndim == 0 else array
