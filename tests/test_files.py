@@ -1,0 +1,234 @@
+"""What users rely on when `read_columns` reads their files."""
+
+import zipfile
+
+import openpyxl
+import pytest
+
+from course_lib import read_columns
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, numbers=("x", "y"), labels=(), **options):
+        path = tmp_path / "data.csv"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode("utf-8"))
+        return read_columns(path, numbers, labels, **options)
+
+    return read
+
+
+def workbook(folder, **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(folder / "book.xlsx")
+    return folder / "book.xlsx"
+
+
+@pytest.mark.parametrize(
+    ("written", "number"),
+    [
+        ("12%", 0.12),
+        ("-12.5 %", -0.125),
+        ("12,5%", 0.125),
+        ("1,234.5", 1234.5),
+        ("1.234,5", 1234.5),
+        ("1,234,567", 1234567),
+        ("1 234,5", 1234.5),
+        ("1'234.5", 1234.5),
+        ("0,125", 0.125),
+        ("1.234", 1.234),
+        ("$5", 5),
+        ("1,5E-3", 0.0015),
+        ("TRUE", 1),
+        ("false", 0),
+    ],
+)
+def test_numbers_as_people_write_them(read, written, number):
+    assert read(f"x\ty\n{written}\t7\n")["x"].tolist() == pytest.approx([number], rel=1e-12)
+
+
+def test_numbers_with_typographic_signs_and_spaces(tmp_path):
+    path = workbook(tmp_path, Data=[["x"], ["−3"], ["5,50 €"], ["1\u00a0234,5"]])
+    assert read_columns(path, ["x"])["x"].tolist() == [-3, 5.5, 1234.5]
+
+
+@pytest.mark.parametrize("written", ["many", "yes", "1_000", "inf", "1e999", "12%%", "1,23,4", "%"])
+def test_what_is_not_a_number_is_named_with_its_line(read, written):
+    with pytest.raises(ValueError, match=f"line 4, column 'y': '{written}'"):
+        read(f"x\ty\n1\t2\n\n3\t{written}\n5\t6\n")
+
+
+@pytest.mark.parametrize(("first", "second"), [("1,5", "2,5"), ("1.5", "2.5")])
+def test_the_line_that_is_blamed_is_the_one_that_fits_neither_mark(read, first, second):
+    with pytest.raises(ValueError, match="line 4, column 'x': 'oops'"):
+        read(f"x;y\n{first};1\n{second};2\noops;3\n")
+
+
+@pytest.mark.parametrize(
+    ("content", "with_point", "with_comma"),
+    [
+        ("x;y\n5;2\n1.250;3\n", 1.25, 1250),
+        ("x;y\n5;2\n1,250;3\n", 1250, 1.25),
+        ("x\ty\n5\t2\n1,250\t3\n", 1250, 1.25),
+    ],
+)
+def test_an_ambiguous_mark_is_asked_about_and_not_guessed(read, content, with_point, with_comma):
+    with pytest.raises(ValueError, match=r"line 3, column 'x'.*--decimal"):
+        read(content)
+    assert read(content, decimal=".")["x"].tolist() == [5, with_point]
+    assert read(content, decimal=",")["x"].tolist() == [5, with_comma]
+
+
+@pytest.mark.parametrize("separator", [",", "\t", "|"])
+def test_a_point_is_a_decimal_point_unless_there_are_semicolons(read, separator):
+    assert read("x,y\n1.250,3\n".replace(",", separator))["x"].tolist() == [1.25]
+
+
+def test_one_column_settles_the_mark_for_the_others(read):
+    assert read("x;y\n1.250;0,5\n")["x"].tolist() == [1250]
+    with pytest.raises(ValueError, match="line 2"):
+        read("x;y\n1.5;0,5\n")
+
+
+@pytest.mark.parametrize("gap", ["", " ", "NA", "n/a", "NaN", "null", "-", "?", "#DIV/0!"])
+def test_a_row_with_a_gap_is_dropped_from_every_column(read, gap):
+    table = read(f"x;y;unused\n1;2;{gap}\n3;{gap};0\n5;6;0\n")
+    assert (table["x"].tolist(), table["y"].tolist(), table.dropped) == ([1, 5], [2, 6], 1)
+    assert table.notes == ("Dropped 1 of 3 rows with missing values (1 in 'y').",)
+
+
+def test_a_short_row_has_gaps_and_a_long_one_is_refused(read):
+    assert read("x,y\n1,2\n3\n").dropped == 1
+    assert read("x,y,z\n1,2,0\n3\n", ["x", "z"]).dropped == 1
+    assert read("x,y\n1,2, ,\n")["y"].tolist() == [2]
+    with pytest.raises(ValueError, match="line 3 has 3 fields"):
+        read("x,y\n1,2\n3,4,5\n")
+
+
+@pytest.mark.parametrize("closing", ["", "Total,2\n"])
+def test_a_file_with_no_complete_row_says_where_the_gaps_are(read, closing):
+    with pytest.raises(ValueError, match=r"no row is complete.*1 in 'x', 1 in 'y'"):
+        read("x,y\n1,\n,2\n" + closing)
+
+
+def test_labels_match_whatever_their_case_and_spacing(read):
+    table = read("x,y,site\n1,2,Old  Town\n3,4,old town\n5,6,NA\n7,8\n9,0,Port\n", labels=["site"])
+    first, second, third = table["site"]
+    assert first == second != third
+    assert (table["x"].tolist(), table.dropped) == ([1, 3, 9], 2)
+
+
+def test_a_column_that_is_also_a_label_stays_numeric(read):
+    assert read("x,y\n1,2\n", labels=["x"])["x"].tolist() == [1]
+
+
+def test_blank_rows_comments_and_repeated_headers_are_not_data(read):
+    table = read("x,y\n1,2\n\n , \n# the second day\nx,y\n3,4\n")
+    assert (table["y"].tolist(), table.dropped, table.notes) == ([2, 4], 0, ())
+
+
+def test_a_row_that_only_looks_like_a_comment_or_a_total_is_data(read):
+    assert read("name,x\n#1,5\nSummer,6\n", ["x"])["x"].tolist() == [5, 6]
+
+
+@pytest.mark.parametrize("closing", [["Total"], ["Grand total:", "MEAN", "sum"]])
+def test_closing_totals_are_left_out_and_reported(read, closing):
+    table = read("name,x,y\na,1,2\nb,3,4\n" + "".join(f"{word},9,9\n" for word in closing))
+    assert table["x"].tolist() == [1, 3]
+    assert len(table.notes) == len(closing)
+    assert any("line 4" in note for note in table.notes)
+
+
+@pytest.mark.parametrize(
+    "names", [["Subtotal", "b"], ["Subtotal", "b", "c", "d", "Sum", "e", "Total"], ["mean"] * 4]
+)
+def test_a_total_among_the_data_is_refused(read, names):
+    with pytest.raises(ValueError, match="line 3 looks like a total"):
+        read("name,x,y\na,1,2\n" + "".join(f"{name},3,4\n" for name in names))
+
+
+def test_a_long_file_with_a_total(read):
+    assert len(read("name,x,y\n" + "a,1,2\n" * 1000 + "Total,9,9\n")["x"]) == 1000
+
+
+def test_the_limit_on_rows(read):
+    assert len(read("x,y\n" + "1,2\n" * 3, max_rows=3)["x"]) == 3
+    with pytest.raises(ValueError, match="more than 3 rows"):
+        read("x,y\n" + "1,2\n" * 4, max_rows=3)
+
+
+def test_the_limit_on_size(tmp_path):
+    with (tmp_path / "huge.csv").open("wb") as file:
+        file.truncate(200_000_001)
+    with pytest.raises(ValueError, match="limit of 200 MB"):
+        read_columns(tmp_path / "huge.csv", ["x"])
+
+
+def test_the_header_is_found_within_the_first_hundred_rows(read):
+    assert read("A note\n" * 99 + "x,y\n1,2\n")["y"].tolist() == [2]
+    with pytest.raises(ValueError, match="no column"):
+        read("A note\n" * 100 + "x,y\n1,2\n")
+
+
+def test_an_exact_name_wins_over_one_in_another_case(read):
+    assert read("T,t,u\n1,2,3\n", ["t"])["t"].tolist() == [2]
+    assert read("a,Dry  Mass,z\n1,2,3\n", ["dry mass"])["dry mass"].tolist() == [2]
+    with pytest.raises(ValueError, match="2 columns are called 'mass'"):
+        read("Mass,MASS\n1,2\n", ["mass"])
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("Harvest\nx;;z\n1;2;3\n", "no column 'y'; its columns are 'x', 'z'$"),
+        ("Harvest\nu;v\na;b\n", "no column 'x' or 'y'; its columns are 'u', 'v'$"),
+        ("a,b,c\nx,z\n", "no column 'y'; its columns are 'x', 'z'$"),
+        ("u\n1\n", "its columns are 'u'$"),
+        ("1,2\n3,4\n", "no header"),
+    ],
+)
+def test_a_missing_column_is_named_beside_those_that_are_there(read, content, message):
+    with pytest.raises(ValueError, match=message):
+        read(content)
+
+
+def test_quoted_values_may_follow_a_space(read):
+    assert read('x, y\n1, "1,234.5"\n')["y"].tolist() == [1234.5]
+
+
+def test_what_is_not_a_table_is_refused(read):
+    with pytest.raises(ValueError, match="neither text nor"):
+        read(bytes(range(256)) * 4)
+    with pytest.raises(ValueError, match="xlsx workbook"):
+        read(b"PK\x03\x04 cut short")
+    with pytest.raises(ValueError, match="quotation mark"):
+        read('x,y\n1,"2\n' + "3,4\n" * 40_000)
+
+
+def test_a_workbook_with_gaps_text_and_remarks_beside_the_table(tmp_path):
+    rows = [["x", None, "y"], [1, None, "12%", "checked"], [], [2, None, None], [3.5, None, True]]
+    table = read_columns(workbook(tmp_path, Data=rows), ["x", "y"])
+    assert (table["x"].tolist(), table["y"].tolist(), table.dropped) == ([1, 3.5], [0.12, 1], 1)
+
+
+def test_a_formula_is_read_as_its_saved_value(tmp_path):
+    original = workbook(tmp_path, Data=[["x"], ["=2+3"]])
+    with zipfile.ZipFile(original) as source, zipfile.ZipFile(tmp_path / "run.xlsx", "w") as run:
+        for name in source.namelist():
+            content = source.read(name).replace(b"<v />", b"<v></v>").replace(b"<v/>", b"<v></v>")
+            run.writestr(name, content.replace(b"<v></v>", b"<v>5</v>"))
+    assert read_columns(tmp_path / "run.xlsx", ["x"])["x"].tolist() == [5]
+
+
+def test_a_sheet_is_chosen_by_name(tmp_path):
+    path = workbook(tmp_path, April=[["x"], [4]], June=[["x"], [6]], May=[["y"], [5]])
+    assert read_columns(path, ["x"], sheet="june")["x"].tolist() == [6]
+    with pytest.raises(ValueError, match="'April', 'June' all have these columns"):
+        read_columns(path, ["x"])
+    with pytest.raises(ValueError, match="no sheet 'July'"):
+        read_columns(path, ["x"], sheet="July")
