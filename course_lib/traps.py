@@ -12,6 +12,7 @@ from course_lib.fitting.least_squares import fit_polynomial
 from course_lib.laws import NODES, WEIGHTS, Law, LocationScale, TwoBranch
 
 PLAIN = TwoBranch()
+MISSED = 1 / 4  # the gap that a trap hides, as a share of the floor: a fifth of the risk
 
 
 class Trap(NamedTuple):
@@ -24,30 +25,108 @@ class Trap(NamedTuple):
 
 
 def true_mean(seed: Seed) -> Trap:
-    """Nothing is wrong, but on few rows some probe looks large by chance."""
+    """Nothing is wrong, but on few rows some probe looks large by chance (chapter 4).
+
+    .. math:: m(x) - f(x) = 0
+
+    Parameters
+    ----------
+    seed : int or numpy.random.Generator
+        Not used: every trap takes one, so that all are called alike.
+
+    Examples
+    --------
+    >>> from course_lib import traps
+    >>> trap = traps.true_mean(seed=0)
+    >>> round(trap.law.removable_share(trap.predict), 2)
+    0.0
+    """
     return Trap(PLAIN, PLAIN.mean, degree=0, schedule=(7, 14, 21))
 
 
 def overfit(seed: Seed) -> Trap:
-    """The error lies inside the fitted basis, where no probe looks."""
-    return Trap(PLAIN, fit_polynomial(*PLAIN.sample(100, seed), degree=20).predict, degree=20)
+    r"""Degree 20 on 100 points: the error is inside the basis, where no probe looks (chapter 4).
+
+    .. math:: f(x) = \sum_{j=0}^{20} \hat\beta_j \varphi_j(x)
+
+    Parameters
+    ----------
+    seed : int or numpy.random.Generator
+        Draws the 100 points.
+
+    Examples
+    --------
+    >>> from course_lib import traps
+    >>> trap = traps.overfit(seed=0)
+    >>> trap.law.removable_share(trap.predict) > 0.1
+    True
+    """
+    fit = fit_polynomial(*PLAIN.sample(100, seed), degree=20)
+    return Trap(PLAIN, fit.predict, degree=20)
 
 
 def many_small(seed: Seed) -> Trap:
-    """The predictor misses forty directions, each worth half of ε."""
+    r"""The predictor misses forty directions, each worth half of ε (chapter 4).
+
+    .. math:: m(x) - f(x) \propto \sum_{j=10}^{49} \pm\varphi_j(x)
+
+    Parameters
+    ----------
+    seed : int or numpy.random.Generator
+        Draws the signs.
+
+    Examples
+    --------
+    >>> from course_lib import traps
+    >>> trap = traps.many_small(seed=0)
+    >>> round(trap.law.removable_share(trap.predict), 2)
+    0.2
+    """
     signs = np.random.default_rng(seed).choice([-1, 1], 40)
     law = _with_extra(lambda x: legendre(x, 49)[:, 10:] @ signs)
     return Trap(law, PLAIN.mean, degree=9, schedule=(15, 30, 49))
 
 
 def ripple(seed: Seed) -> Trap:
-    """The predictor misses a wave that is too fast for the probes."""
-    return Trap(_with_extra(lambda x: np.sin(20 * np.pi * x)), PLAIN.mean, degree=9)
+    r"""The predictor misses a wave that is too fast for the probes (chapter 4).
+
+    .. math:: m(x) - f(x) \propto \sin 20\pi x
+
+    Parameters
+    ----------
+    seed : int or numpy.random.Generator
+        Not used: every trap takes one, so that all are called alike.
+
+    Examples
+    --------
+    >>> from course_lib import traps
+    >>> trap = traps.ripple(seed=0)
+    >>> round(trap.law.removable_share(trap.predict), 2)
+    0.2
+    """
+    law = _with_extra(lambda x: np.sin(20 * np.pi * x))
+    return Trap(law, PLAIN.mean, degree=9)
 
 
 def bump(seed: Seed) -> Trap:
-    """The predictor misses a spike that is too narrow for the probes."""
-    return Trap(_with_extra(lambda x: np.exp(-(((x - 0.3) / 0.01) ** 2) / 2)), PLAIN.mean, degree=9)
+    r"""The predictor misses a spike that is too narrow for the probes (chapter 4).
+
+    .. math:: m(x) - f(x) \propto \exp\left(-\frac{(x - 0.3)^2}{2 \times 0.01^2}\right)
+
+    Parameters
+    ----------
+    seed : int or numpy.random.Generator
+        Not used: every trap takes one, so that all are called alike.
+
+    Examples
+    --------
+    >>> from course_lib import traps
+    >>> trap = traps.bump(seed=0)
+    >>> round(trap.law.removable_share(trap.predict), 2)
+    0.2
+    """
+    law = _with_extra(lambda x: np.exp(-(((x - 0.3) / 0.01) ** 2) / 2))
+    return Trap(law, PLAIN.mean, degree=9)
 
 
 TRAPS = {
@@ -61,5 +140,7 @@ TRAPS = {
 
 def _with_extra(shape: Callable[[Array], Array]) -> Law:
     """Add enough of `shape` to the mean that missing it makes a fifth of the risk removable."""
-    size = np.sqrt(PLAIN.floor / 4 / (WEIGHTS @ shape(NODES) ** 2))
-    return LocationScale(lambda x: PLAIN.mean(x) + size * shape(x), PLAIN.std, stats.bernoulli(0.5))
+    mean_square = WEIGHTS @ shape(NODES) ** 2
+    size = np.sqrt(MISSED * PLAIN.floor / mean_square)
+    coin = stats.bernoulli(0.5)
+    return LocationScale(lambda x: PLAIN.mean(x) + size * shape(x), PLAIN.std, coin)

@@ -55,6 +55,32 @@ def test_a_truncated_or_damaged_file_is_recomputed(folder, keep):
         assert np.array_equal(Lorenz96().simulate(5, seed=0).x, expected)
 
 
+def test_no_flipped_bit_gets_through(folder):
+    computed = []
+
+    def fetch():
+        return cache.cached(("key",), lambda: computed.append(1) or {"run": np.arange(16.0)})["run"]
+
+    fetch()
+    [path] = folder.iterdir()
+    whole = path.read_bytes()
+    for place in range(len(whole)):
+        damaged = bytearray(whole)
+        damaged[place] ^= 1 << place % 8
+        path.write_bytes(damaged)
+        assert fetch().tolist() == list(range(16))
+    assert len(computed) == 1 + len(whole)
+
+
+def test_one_results_file_does_not_pass_for_anothers(folder):
+    cache.cached(("a",), lambda: {"value": 1})
+    [first] = folder.iterdir()
+    cache.cached(("b",), lambda: {"value": 2})
+    [second] = set(folder.iterdir()) - {first}
+    second.write_bytes(first.read_bytes())
+    assert cache.cached(("b",), lambda: {"value": 2})["value"] == 2
+
+
 def test_a_folder_that_cannot_be_written_only_costs_time(folder, monkeypatch):
     (folder / "file").touch()
     monkeypatch.setenv("COURSE_CACHE", str(folder / "file" / "below"))

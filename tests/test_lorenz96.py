@@ -7,12 +7,10 @@ from course_lib import lorenz96 as l96
 
 
 def rates(_, state, m):
-    """The equations, written plainly and apart from the kernel."""
+    """The equations as students read them. The compiled kernel is held to these."""
     X, Y = state[: m.K], state[m.K :].reshape(m.K, m.J)
-    axis, coupling = (1 if m.fast_ring == "sector" else None), m.h * m.c / m.b
-    dX = (np.roll(X, -1) - np.roll(X, 2)) * np.roll(X, 1) - X + m.F - coupling * Y.sum(axis=1)
-    advection = np.roll(Y, -1, axis) * (np.roll(Y, -2, axis) - np.roll(Y, 1, axis))
-    return np.r_[dX, (-m.c * m.b * advection - m.c * Y + coupling * X[:, None]).ravel()]
+    dX, dY = l96.two_scale_rates(X, Y, m.F, m.h, m.b, m.c, m.fast_ring)
+    return np.r_[dX, dY.ravel()]
 
 
 def start(m, *members):
@@ -23,6 +21,23 @@ def start(m, *members):
 def exact(m, x, y, times):
     options = {"args": (m,), "t_eval": times, "rtol": 1e-12, "atol": 1e-12, "method": "DOP853"}
     return solve_ivp(rates, (0, times[-1]), np.r_[x, y.ravel()], **options).y.T
+
+
+@pytest.mark.parametrize("ring", ["sector", "global"])
+def test_the_plain_equations_are_those_of_the_chapter(ring):
+    """(11.1) and (11.2), one index at a time."""
+    K, J, F, h, b, c = 5, 4, 7, 1.3, 8, 6
+    X, Y = start(l96.Lorenz96(K, J))
+    dX, dY = l96.two_scale_rates(X, Y, F, h, b, c, ring)
+
+    def y(j, k):
+        return Y[k, j % J] if ring == "sector" else Y.flat[(k * J + j) % (K * J)]
+
+    for k, j in np.ndindex(K, J):
+        forcing = -h * c / b * sum(Y[k])
+        assert dX[k] == pytest.approx((X[(k + 1) % K] - X[k - 2]) * X[k - 1] - X[k] + F + forcing)
+        advection = -c * b * y(j + 1, k) * (y(j + 2, k) - y(j - 1, k))
+        assert dY[k, j] == pytest.approx(advection - c * y(j, k) + h * c / b * X[k])
 
 
 @pytest.mark.parametrize("ring", ["sector", "global"])

@@ -69,6 +69,11 @@ def as_vectors(**named: ArrayLike) -> list[Array]:
     return list(vectors.values())
 
 
+def for_each(values: ArrayLike, rows: int) -> ArrayLike:
+    """A single number stands for every row."""
+    return np.full(rows, values) if np.ndim(values) == 0 else values
+
+
 def as_group_codes(groups: ArrayLike, rows: int) -> Indices:
     """Labels of any one kind (numbers, names, dates) as 0, 1, 2, ..."""
     labels = np.asarray(groups)

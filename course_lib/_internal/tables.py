@@ -1,32 +1,73 @@
 """A small table that reads well in a notebook, in the book and in a terminal."""
 
+import sys
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from html import escape
 
 import numpy as np
-from tabulate import tabulate
+
+from course_lib._internal.html import render
+
+TABLE = """\
+<table class="table tex2jax_ignore mathjax_ignore"><thead><tr>
+{%- for cell in header %}<th style="text-align: left">{{ cell }}</th>{% endfor -%}
+</tr></thead><tbody>
+{%- for row in rows -%}
+<tr>{% for cell in row %}<td style="text-align: left">{{ cell }}</td>{% endfor %}</tr>
+{%- endfor -%}
+</tbody></table>"""
 
 
 class Table:
-    """Numbers are shown to three significant digits. Text always stays text."""
+    """Rows under a header. Numbers show three significant digits, and text stays text.
+
+    Parameters
+    ----------
+    header : sequence of str
+        The title of each column.
+    rows : iterable of sequences
+        The cells of each row.
+
+    Examples
+    --------
+    >>> import course_lib as cl
+    >>> cl.Table(["degree", "error"], [[2, 0.71901], [9, 0.29502]])
+    degree    error
+    --------  -------
+    2         0.719
+    9         0.295
+    """
 
     def __init__(self, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         self.header = list(header)
         self.rows = [[as_text(cell) for cell in row] for row in rows]
 
     def __repr__(self) -> str:
+        from tabulate import tabulate
+
         return tabulate(self.rows, self.header, disable_numparse=True)
 
-    def _repr_html_(self) -> str:
-        def line(tag: str, cells: list[str]) -> str:
-            start = f'<{tag} style="text-align: left">'
-            return "<tr>" + "".join(f"{start}{escape(cell)}</{tag}>" for cell in cells) + "</tr>"
+    def __str__(self) -> str:
+        return printable(repr(self))
 
-        body = "".join(line("td", row) for row in self.rows)
-        return (
-            '<table class="table tex2jax_ignore mathjax_ignore">'
-            f"<thead>{line('th', self.header)}</thead><tbody>{body}</tbody></table>"
-        )
+    def _repr_html_(self) -> str:
+        return render(TABLE, header=self.header, rows=self.rows)
+
+
+class Summarised(ABC):
+    """A result that shows itself as its summary."""
+
+    @abstractmethod
+    def summary(self) -> Table: ...
+
+    def __repr__(self) -> str:
+        return repr(self.summary())
+
+    def __str__(self) -> str:
+        return printable(repr(self))
+
+    def _repr_html_(self) -> str:
+        return self.summary()._repr_html_()
 
 
 def as_text(cell: object) -> str:
@@ -35,3 +76,9 @@ def as_text(cell: object) -> str:
     if isinstance(cell, float):
         return f"{cell:,.0f}" if 100 <= abs(cell) < 1e9 else f"{cell:#.3g}"
     return f"{cell}"
+
+
+def printable(text: str) -> str:
+    """Spell out any letter that `print` could not write, as to a file on Windows."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    return text.encode(encoding, "backslashreplace").decode(encoding)

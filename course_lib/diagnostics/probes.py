@@ -1,7 +1,7 @@
 """What one probe ψ says about a residual r: is there a trend (t), and does it matter (e)?
 
 Each function takes the values of one probe, (n,), or of several side by side, (n, k), and
-returns one number for each probe.
+returns one number for each probe. Chapter 4 teaches them.
 """
 
 import numpy as np
@@ -19,9 +19,29 @@ from course_lib._internal.arrays import (
     require_whole,
 )
 
+ROUNDING = 32 * np.finfo(float).eps  # the relative error that a few dozen operations can leave
+
 
 def t_statistic(residual: ArrayLike, probe: ArrayLike) -> Array:
-    """t = T / σ̂, with T = Σ r ψ / √n and σ̂² = Σ r² ψ² / n, which is not centred."""
+    r"""Is there a trend in the residual along a probe? (Definition 4.1, in chapter 4.)
+
+    .. math::
+
+        t = \frac{T}{\hat\sigma}, \qquad T = \frac{1}{\sqrt n} \sum_i r_i\,\psi(x_i),
+        \qquad \hat\sigma^2 = \frac1n \sum_i r_i^2\,\psi(x_i)^2
+
+    Parameters
+    ----------
+    residual : array, (n,)
+    probe : array, (n,) or (n, k)
+        The values :math:`\psi(x_i)`.
+
+    Examples
+    --------
+    >>> import course_lib as cl
+    >>> print(cl.t_statistic([-1, -1, 1, 1], probe=[-1, -1, 1, 1]))
+    2.0
+    """
     r, psi = _checked(residual, probe)
     n = len(r)
     T = r @ psi / np.sqrt(n)
@@ -30,53 +50,166 @@ def t_statistic(residual: ArrayLike, probe: ArrayLike) -> Array:
 
 
 def effect_size(residual: ArrayLike, probe: ArrayLike) -> Array:
-    """e = T² / (n σ̂_r²): the share of the residual that the standardised probe would remove."""
+    r"""The share of the residual that a probe would remove (Definition 4.2, in chapter 4).
+
+    .. math:: e = \frac{T^2}{n\,\hat\sigma_r^2}, \qquad \hat\sigma_r^2 = \frac1n \sum_i r_i^2
+
+    :math:`T` is as in `t_statistic`, for the probe standardised to mean 0 and variance 1.
+
+    Parameters
+    ----------
+    residual : array, (n,)
+    probe : array, (n,) or (n, k)
+        The values :math:`\psi(x_i)`.
+
+    Examples
+    --------
+    >>> import course_lib as cl
+    >>> print(cl.effect_size([-2, 0, 0, 2], probe=[0, 0, 5, 5]))
+    0.5
+    """
     r, psi = _checked(residual, probe)
     n = len(r)
     T = r @ standardise(psi) / np.sqrt(n)
-    return _per_probe(ratio(T**2, n * np.mean(r**2)), probe)
+    e = ratio(T**2, n * np.mean(r**2))
+    return _per_probe(e, probe)
 
 
 def clustered_t(residual: ArrayLike, probe: ArrayLike, groups: ArrayLike) -> Array:
-    """The one-sample t of H, the mean of r ψ within each of G groups (the paper's snapshots).
+    r"""The t statistic for rows that are independent only between groups (chapter 4).
 
-    It is √G mean(H) / std(H), with G − 1 degrees of freedom.
+    With :math:`H_g` the mean of :math:`r\psi` in each of :math:`G` groups,
+
+    .. math:: t = \sqrt{G}\ \frac{\operatorname{mean}(H)}{\operatorname{std}(H)},
+
+    which has :math:`G - 1` degrees of freedom.
+
+    Parameters
+    ----------
+    residual : array, (n,)
+    probe : array, (n,) or (n, k)
+        The values :math:`\psi(x_i)`.
+    groups : array, (n,)
+        The label of each row's group. In the paper, a group is a snapshot.
+
+    Examples
+    --------
+    >>> import course_lib as cl
+    >>> print(cl.clustered_t([1, 1, 3, 3], probe=[1, 1, 1, 1], groups=[0, 0, 1, 1]).round(6))
+    2.0
     """
     r, psi = _checked(residual, probe)
     codes = as_group_codes(groups, len(r))
-    H = sum_by_group(r[:, None] * psi, codes) / np.bincount(codes)[:, None]
-    return _per_probe(ratio(np.sqrt(len(H)) * H.mean(axis=0), H.std(axis=0, ddof=1)), probe)
+    sizes = np.bincount(codes)
+    H = sum_by_group(r[:, None] * psi, codes) / sizes[:, None]
+    G = len(H)
+    t = ratio(np.sqrt(G) * H.mean(axis=0), H.std(axis=0, ddof=1))
+    return _per_probe(t, probe)
 
 
 def critical_t(probes: int, alpha: float = 0.05, degrees_of_freedom: float = np.inf) -> float:
-    """Bonferroni: the size of t that each of several probes must pass."""
+    r"""The size that t must pass when several probes are tried: Bonferroni's rule (chapter 4).
+
+    .. math:: \mathbb{P}(|t| > \text{critical } t) = \alpha / k
+
+    Parameters
+    ----------
+    probes : int
+        How many are tried, :math:`k`.
+    alpha : float
+        The chance that any of them passes when there is no trend.
+    degrees_of_freedom : float
+        For `clustered_t`, the number of groups less one.
+
+    Examples
+    --------
+    >>> import course_lib as cl
+    >>> round(cl.critical_t(1), 2), round(cl.critical_t(20), 2)
+    (1.96, 3.02)
+    """
     require_whole(probes, "probes", minimum=1)
     require_between(alpha, "alpha", 0, 1, strict=True)
-    return float(-special.stdtrit(degrees_of_freedom, alpha / probes / 2))
+    tail = alpha / probes / 2
+    return float(-special.stdtrit(degrees_of_freedom, tail))
 
 
 def residual_of(y: Array, prediction: Array) -> Array:
-    """y − prediction, or exactly zero if that is all rounding error, which has patterns too."""
+    """The residual, or zero if it is all rounding error, which has patterns too (chapter 4).
+
+    .. math:: r_i = y_i - f(x_i)
+
+    Parameters
+    ----------
+    y, prediction : array, (n,)
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from course_lib.diagnostics.probes import residual_of
+    >>> residual_of(np.array([0.3, 1]), np.array([0.1 + 0.2, 1]))
+    array([0., 0.])
+    """
     residual = y - prediction
-    rounding = 32 * np.finfo(float).eps * np.abs(y).max()
+    rounding = ROUNDING * np.abs(y).max()
     return residual if np.abs(residual).max() > rounding else np.zeros_like(y)
 
 
 def standardise(columns: Array) -> Array:
-    """Give each column mean 0 and variance 1. A constant column becomes zero."""
-    shifted = columns - columns[0]
+    r"""Give each column mean 0 and variance 1. A constant column becomes zero (chapter 4).
+
+    .. math:: \big(\psi - \operatorname{mean}(\psi)\big) \,/\, \operatorname{std}(\psi)
+
+    Parameters
+    ----------
+    columns : array, (n, k)
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from course_lib.diagnostics.probes import standardise
+    >>> standardise(np.array([[10, 7], [30, 7]])).tolist()
+    [[-1.0, 0.0], [1.0, 0.0]]
+    """
+    shifted = columns - columns[0]  # a constant column is now exactly zero
     centred = shifted - shifted.mean(axis=0)
     return ratio(centred, centred.std(axis=0))
 
 
 def sum_by_group(values: Array, codes: Indices) -> Array:
-    """Add up the rows that share a code."""
+    """Add up the rows of each group, for `clustered_t` (chapter 4).
+
+    Parameters
+    ----------
+    values : array, (n,) or (n, k)
+    codes : array of int, (n,)
+        Each row's group, numbered from 0.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from course_lib.diagnostics.probes import sum_by_group
+    >>> sum_by_group(np.array([1, 2, 4]), np.array([0, 1, 0]))
+    array([5., 2.])
+    """
     rows = len(codes)
-    return sparse.csc_array((np.ones(rows), codes, np.arange(rows + 1))) @ values
+    membership = sparse.csc_array((np.ones(rows), codes, np.arange(rows + 1)))
+    return membership @ values
 
 
 def ratio(top: Array, bottom: Array | float) -> Array:
-    """top / bottom, with 0 / 0 = 0: a residual or a probe that is zero shows no trend."""
+    """top / bottom, with 0 / 0 = 0: a residual or a probe that is zero shows no trend (chapter 4).
+
+    Parameters
+    ----------
+    top, bottom : array
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from course_lib.diagnostics.probes import ratio
+    >>> ratio(np.array([0, 1]), np.array([0, 2]))
+    array([0. , 0.5])
+    """
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.where(top == 0, 0.0, top / bottom)
 

@@ -1,6 +1,6 @@
 """From evidence to a verdict. "Stop" needs a small upper bound, not just a failure to find.
 
-docs/diagnose.md gives the reasons for each threshold, and the measured error rates.
+Chapter 4 teaches it. docs/diagnose.md gives the measured error rates.
 """
 
 from dataclasses import dataclass, replace
@@ -10,15 +10,34 @@ from typing import NamedTuple
 import numpy as np
 
 from course_lib._internal.intervals import Interval
-from course_lib._internal.tables import Table, as_text
+from course_lib._internal.tables import Summarised, Table, as_text
 from course_lib.diagnostics._machinery.evidence import MAX_ROWS, Evidence
 from course_lib.diagnostics._machinery.shares import Share
-from course_lib.diagnostics.regimes import Regime, classify, require_thresholds
+from course_lib.diagnostics._machinery.thresholds import require_thresholds
+from course_lib.diagnostics.regimes import Regime, classify
 
-JOINT = 7  # all probes together may remove JOINT × ε ...
-LOCAL = 15  # ... and neighbours, whose estimate is far noisier, must rule out LOCAL × ε
-UNSEEN_ROWS = 25  # a region that no row fell in may hold as much error as this many rows
-FALSE_ALARM = 0.01  # for each family of tests that can report structure
+# A fit is at the conditional mean if all the probes together remove at most JOINT × ε. A correct
+# fit of degree 9 to 800 points can leave 4%, and its interval at 2,000 rows adds 3%.
+JOINT = 7
+# Neighbours must rule out LOCAL × ε. Their estimate is far noisier, so this is as wide as it can be
+# while safely under 20%, the share at which the benchmark calls a stop wrong.
+LOCAL = 15
+# A region that no row fell in may hold as much error as this many rows. With LOCAL, it forbids any
+# stop on fewer than 167 rows.
+UNSEEN_ROWS = 25
+# A heavy tail leaves most samples short of the true mean square. The floor's upper end rises by
+# this many times the share in the two worst rows, which is enough to cover t(3) noise.
+UNSEEN_TAIL = 4
+FALSE_ALARM = 0.01  # for each of three families of tests, so under 5% in all
+TAIL = 0.025  # on each side of a 95% interval
+NEGLIGIBLE = 0.1  # a direction that holds less than this × ε is not worth naming
+MOST_DIRECTIONS = 3  # that a report names
+
+# To say how many rows would settle a case, we try sizes that grow by GROWTH, which is as fine as so
+# rough a forecast deserves. At the first size that would do, a new sample is as likely to fall
+# short as not. ROOM times as many settle it in nine cases of ten.
+GROWTH = 1.3
+ROOM = 2.5
 
 
 class Finding(NamedTuple):
@@ -30,7 +49,17 @@ class Finding(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Diagnosis:
+class Diagnosis(Summarised):
+    """What the evidence in a residual means, for one task. `diagnose` makes it.
+
+    Parameters
+    ----------
+    evidence : Evidence
+        The measurements, which do not depend on the two thresholds.
+    tolerance, epsilon : float
+        As given to `diagnose`.
+    """
+
     evidence: Evidence
     tolerance: float
     epsilon: float
@@ -40,10 +69,12 @@ class Diagnosis:
 
     @property
     def rows(self) -> int:
+        """How many rows were judged."""
         return self.evidence.rows
 
     @property
     def mean_square(self) -> float:
+        """The model's mean squared error on them."""
         return self.evidence.mean_square
 
     @property
@@ -53,13 +84,17 @@ class Diagnosis:
 
     @cached_property
     def regime(self) -> Regime:
-        structure = True if self._found_structure() else False if self._ruled_out() else None
-        return classify(structure, self.mean_square, self.tolerance)
+        """I, I′, II or III, or inconclusive if structure is neither found nor ruled out."""
+        if self._found_structure():
+            return classify(True, self.mean_square, self.tolerance)
+        if self._ruled_out():
+            return classify(False, self.mean_square, self.tolerance)
+        return Regime.INCONCLUSIVE
 
     @cached_property
     def removable_share(self) -> Interval:
         """The share of the mean square that a better predictor from these inputs would remove."""
-        estimate, low, high = (self._beyond_probes or self.evidence.joint).interval(self._z)
+        estimate, low, high = self._largest.interval(self._z)
         if self._beyond_probes:  # it is the best of many views, so its lower bound must be stricter
             low = self._beyond_probes.interval(self._z_local).low
         if self.regime not in (Regime.ADEQUATE, Regime.BARRIER):
@@ -73,13 +108,15 @@ class Diagnosis:
 
     @property
     def r2(self) -> float:
+        """1 − mean square / Var(y)."""
         return 1 - self.mean_square / self.evidence.variance
 
     @property
     def r2_ceiling(self) -> Interval:
+        """1 − floor / Var(y): the R² of the conditional mean."""
         unexplained = self.mean_square / self.evidence.variance
         estimate, low, high = self._irreducible(unexplained, self.evidence.unexplained_error)
-        return Interval(*(max(1 - part, 0.0) for part in (estimate, high, low)))
+        return Interval(max(1 - estimate, 0.0), max(1 - high, 0.0), max(1 - low, 0.0))
 
     @cached_property
     def directions(self) -> tuple[Finding, ...]:
@@ -93,8 +130,9 @@ class Diagnosis:
             axes = self.evidence.local[best]
             inputs = tuple(axis for axis in axes if axis < len(self.evidence.names))
             found.append(Finding(best.name, min(best.estimate, 1.0), inputs))
-        found = [finding for finding in found if finding.share >= self.epsilon / 10]
-        return tuple(sorted(found, key=lambda finding: -finding.share)[:3])
+        found = [finding for finding in found if finding.share >= NEGLIGIBLE * self.epsilon]
+        found.sort(key=lambda finding: finding.share, reverse=True)
+        return tuple(found[:MOST_DIRECTIONS])
 
     @cached_property
     def rows_needed(self) -> int | None:
@@ -104,15 +142,14 @@ class Diagnosis:
         """
         if self.regime != Regime.INCONCLUSIVE:
             return None
-        best = self._beyond_probes or self.evidence.joint
-        share = max(best.estimate - best.null_std / 2, 0.0)
+        # An estimate that failed to settle the case is more likely too high than too low.
+        share = max(self._largest.estimate - self._largest.null_std / 2, 0.0)
         factor = 1.0
         while self.rows * factor <= MAX_ROWS:
             future = replace(self, evidence=self.evidence.with_more_rows(factor, share))
             if future.regime != Regime.INCONCLUSIVE:
-                # At that size the next estimate is as likely to fall short as not: leave room.
-                return min(int(float(f"{2.5 * self.rows * factor:.2g}")), MAX_ROWS)
-            factor *= 1.3
+                return min(_to_two_digits(ROOM * self.rows * factor), MAX_ROWS)
+            factor *= GROWTH
         return None
 
     @property
@@ -122,12 +159,10 @@ class Diagnosis:
         start = f", starting with {self.directions[0].name}" if self.directions else ""
         match self.regime:
             case Regime.UNDERFIT:
-                out_of_reach = self.floor.low > self.tolerance
-                return (
-                    f"Improve the model{start}: about {share.estimate:.0%} of its error can be "
-                    "removed"
-                    + (", though the floor is above your tolerance." * out_of_reach or ".")
-                )
+                gain = f"about {share.estimate:.0%} of its error can be removed"
+                if self.floor.low > self.tolerance:
+                    gain += ", though the floor is above your tolerance"
+                return f"Improve the model{start}: {gain}."
             case Regime.REFINE:
                 return (
                     "The error is within your tolerance, so you may stop, though about "
@@ -136,34 +171,32 @@ class Diagnosis:
             case Regime.ADEQUATE:
                 return "Stop: the model is at the conditional mean, and its error is acceptable."
             case Regime.BARRIER:
-                return (
-                    "Stop improving the fit: it is at the conditional mean, so add inputs, or "
-                    "change the loss and learn the conditional law"
-                    + (
-                        " (but the floor is so near your tolerance that it may be within it)."
-                        if self.floor.low <= self.tolerance
-                        else "."
-                    )
-                )
+                advice = "add inputs, or change the loss and learn the conditional law"
+                if self.floor.low <= self.tolerance:
+                    advice += " (but the floor is so near your tolerance that it may be within it)"
+                return f"Stop improving the fit: it is at the conditional mean, so {advice}."
         doubt = f"the removable share could be anything from {share.low:.0%} to {share.high:.0%}"
         if self.rows_needed is None:
-            return f"Try fewer inputs or another ε: {doubt}, and more rows are unlikely to help."
+            return (
+                f"Try fewer inputs or another epsilon: {doubt}, and more rows are unlikely to help."
+            )
         more = "in new groups" if self.evidence.groups < self.rows else "of held-out data"
         return (
             f"Collect more rows {more}: {doubt}, and about {self.rows_needed:,} in all should tell."
         )
 
     def summary(self) -> Table:
-        units = self.evidence.groups
+        """The measurements, as a table."""
+        rows = f"{self.rows:,}"
+        if self.evidence.groups < self.rows:
+            rows += f" in {self.evidence.groups:,} groups"
+        error = f"{as_text(self.mean_square)}; tolerance {self.tolerance:,g}"
         found = "; ".join(f"{name} ({share:.1%})" for name, share, _ in self.directions)
         return Table(
             ["Quantity", "Estimate (95% interval)"],
             [
-                ["Rows", f"{self.rows:,}" + f" in {units:,} groups" * (units < self.rows)],
-                [
-                    "Mean squared error",
-                    f"{as_text(self.mean_square)}; tolerance {self.tolerance:,g}",
-                ],
+                ["Rows", rows],
+                ["Mean squared error", error],
                 ["Removable share", f"{self.removable_share:.1%}"],
                 ["Floor", self.floor],
                 ["R²", f"{self.r2:.3f}"],
@@ -176,19 +209,23 @@ class Diagnosis:
         return f"{self.regime.headline}\n{self.action}\n\n{self.summary()!r}"
 
     def _found_structure(self) -> bool:
+        """Is a lower bound too large, for the probes together, for neighbours, or for one probe?"""
         evidence = self.evidence
-        return (
-            evidence.joint.interval(evidence.z(FALSE_ALARM)).low > self.limit
-            or any(share.interval(self._z_local).low > self.limit for share in evidence.local)
-            or any(d.interval(self._z_direction).low > self.epsilon for d in evidence.directions)
-        )
+        together = evidence.joint.interval(evidence.z(FALSE_ALARM)).low
+        local = max(share.interval(self._z_local).low for share in evidence.local)
+        alone = max((d.interval(self._z_direction).low for d in evidence.directions), default=0)
+        return together > self.limit or local > self.limit or alone > self.epsilon
 
     def _ruled_out(self) -> bool:
-        seen = [self.evidence.joint, self._beyond_probes or self.evidence.joint]
-        return self.mean_square == 0 or (
-            all(share.interval(self._z).high <= self.limit for share in seen)
-            and self._could_hide <= LOCAL * self.epsilon
-        )
+        """Is every upper bound small?"""
+        if self.mean_square == 0:
+            return True
+        seen = max(share.interval(self._z).high for share in (self.evidence.joint, self._largest))
+        return seen <= self.limit and self._could_hide <= LOCAL * self.epsilon
+
+    @property
+    def _largest(self) -> Share:
+        return self._beyond_probes or self.evidence.joint
 
     @cached_property
     def _beyond_probes(self) -> Share | None:
@@ -205,9 +242,10 @@ class Diagnosis:
         return min(seen + self.evidence.concentration + UNSEEN_ROWS / self.rows, 1.0)
 
     def _irreducible(self, total: float, log_error: float) -> Interval:
-        share, margin = self.removable_share, float(np.exp(min(self._z * log_error, 50)))
-        # A heavy tail leaves most samples short of the true mean square: allow for that.
-        unseen_tail = 1 + 4 * self.evidence.concentration
+        """What is left of `total` when its removable share is gone."""
+        share = self.removable_share
+        margin = float(np.exp(min(self._z * log_error, 50)))  # the cap only prevents overflow
+        unseen_tail = 1 + UNSEEN_TAIL * self.evidence.concentration
         return Interval(
             total * (1 - share.estimate),
             total * (1 - share.high) / margin,
@@ -216,7 +254,7 @@ class Diagnosis:
 
     @cached_property
     def _z(self) -> float:
-        return self.evidence.z(0.025)
+        return self.evidence.z(TAIL)
 
     @cached_property
     def _z_local(self) -> float:
@@ -225,3 +263,7 @@ class Diagnosis:
     @cached_property
     def _z_direction(self) -> float:
         return self.evidence.z(FALSE_ALARM / max(2 * len(self.evidence.directions), 1))
+
+
+def _to_two_digits(rows: float) -> int:
+    return int(float(f"{rows:.2g}"))

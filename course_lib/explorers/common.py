@@ -86,8 +86,10 @@ def paper_readout(result: PaperRuleResult, true_share: float) -> tuple[str, str]
     if result.regime == Regime.INCONCLUSIVE:
         return "Paper's rule: no row in the table.", f"max e = {result.max_e:.2g}, not significant."
     wrong = true_share > JOINT * result.epsilon if passed else true_share < result.epsilon
-    detail = f"max e = {result.max_e:.2g}" + ", but enriching helps" * (passed and not result.stop)
-    return f"Paper's rule{' (WRONG here)' * wrong}: {result.regime.headline}.", f"{detail}."
+    warning = " (WRONG here)" if wrong else ""
+    caveat = ", but enriching helps" if passed and not result.stop else ""
+    headline = f"Paper's rule{warning}: {result.regime.headline}."
+    return headline, f"max e = {result.max_e:.2g}{caveat}."
 
 
 def diagnosis_readout(diagnosis: Diagnosis) -> tuple[str, str]:

@@ -23,8 +23,8 @@ def _default_laws() -> dict[str, Law]:
 def gaussian_family(
     laws: Mapping[str, Law] | None = None,
     x: float = 0.0,
-    means: Sequence[float] = tuple(np.arange(-10, 11) / 10),
-    scales: Sequence[float] = tuple(np.arange(1, 16) / 10),
+    means: Sequence[float] = tuple(tenths / 10 for tenths in range(-10, 11)),
+    scales: Sequence[float] = tuple(tenths / 10 for tenths in range(1, 16)),
 ) -> Explorer:
     """Fit N(μ, s²) by hand to the conditional law at one x, and watch the KL divergence."""
     laws = laws or _default_laws()

@@ -15,7 +15,7 @@ from course_lib.objectives._machinery.training import STAGES
 from course_lib.objectives.conditional import ConditionalModel
 from course_lib.scores import crps, draw_many
 
-PLACES = tuple(np.linspace(-0.9, 0.9, 19).round(1))
+PLACES = tuple(tenths / 10 for tenths in range(-9, 10))
 ALONG = np.linspace(-1, 1, 500)
 
 

@@ -1,7 +1,7 @@
-"""Least squares: the projection of y on the span of some features."""
+"""Least squares: the projection of y on the span of some features (chapter 3)."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,24 +9,124 @@ from numpy.typing import ArrayLike
 from course_lib._internal.arrays import Array, as_pairs
 from course_lib._internal.threads import single_threaded
 from course_lib.bases import Basis, Box
+from course_lib.fitting._machinery.features import BasisInBox, expand, is_polynomial
 from course_lib.fitting._machinery.orthogonal import orthonormalise
+from course_lib.fitting.polynomials import Polynomial
+
+MOST_TERMS_SHOWN = 21
+ACCURACY = 1e-4  # a fit must give back its own fitted values to within this share of y's range
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Fit:
-    """The predictor f(x) = Σ β_j φ_j(x), with φ = `features` and β = `coefficients`."""
+    r"""A fitted predictor. It shows itself as an ordinary polynomial, if it is one (chapter 3).
+
+    .. math:: f(x) = \sum_j \beta_j\,\varphi_j(x)
+
+    Parameters
+    ----------
+    degree : int
+    features : function of x
+        It gives one column for each :math:`\varphi_j`.
+    coefficients : array
+        The :math:`\beta_j`. They belong to the features, which are seldom plain powers of x. For
+        the intercept and the slope, use `polynomial`.
+
+    Examples
+    --------
+    >>> import course_lib as cl
+    >>> fit = cl.fit_polynomial([0, 5, 10], [2, 17, 32], degree=1)
+    >>> fit
+    Fit(2 + 3 x)
+    >>> fit.polynomial.coefficients
+    array([2., 3.])
+    >>> fit.predict([1])
+    array([5.])
+    """
 
     degree: int
-    features: Callable[[ArrayLike], Array] = field(repr=False)
-    coefficients: Array = field(repr=False)
+    features: Any
+    coefficients: Array
 
     def predict(self, x: ArrayLike) -> Array:
+        """f(x), for inputs (n,) or (n, d)."""
         return self.features(x) @ self.coefficients
+
+    @property
+    def polynomial(self) -> Polynomial:
+        """The same predictor, in powers of x."""
+        if not is_polynomial(self.features):
+            raise ValueError("this fit is not a polynomial; its coefficients belong to its basis")
+        return expand(self.features, self.coefficients)
+
+    def __repr__(self) -> str:
+        terms = len(self.coefficients)
+        if is_polynomial(self.features) and terms <= MOST_TERMS_SHOWN:
+            polynomial = self.polynomial
+            if np.isfinite(polynomial.coefficients).all():
+                return f"Fit({polynomial})"
+        return f"Fit(degree {self.degree}, with {terms} coefficients)"
+
+
+@single_threaded
+def fit_basis(x: ArrayLike, y: ArrayLike, basis: Basis, degree: int) -> Fit:
+    r"""Least squares in a basis of your choice (chapter 3, Proposition 3.1).
+
+    .. math:: \Phi^\top (y - \Phi\hat\beta) = 0
+
+    Parameters
+    ----------
+    x : array, (n,) or (n, d)
+        Its range is mapped to [-1, 1].
+    y : array, (n,)
+    basis : function of (x, degree)
+        One from `course_lib.bases`, or your own.
+    degree : int
+
+    Examples
+    --------
+    >>> import course_lib as cl
+    >>> x, y = cl.TwoBranch().sample(20_000, seed=0)
+    >>> fit = cl.fit_basis(x, y, cl.bases.fourier, degree=3)
+    >>> abs(fit.coefficients).round(1)  # the mean is sin 2πx, the fourth function over √2
+    array([0. , 0. , 0. , 0.7])
+    """
+    x, y = as_pairs(x, y)
+    features = BasisInBox(basis, degree, Box.around(x))
+    beta, _, rank, _ = np.linalg.lstsq(features(x), y)
+    if rank < len(beta):
+        raise ValueError(
+            f"too few points, or too few distinct values of x: the {len(y)} rows determine only "
+            f"{rank} of the {len(beta)} coefficients; lower the degree"
+        )
+    return Fit(degree, features, beta)
+
+
+def fit_polynomial(x: ArrayLike, y: ArrayLike, degree: int) -> Fit:
+    r"""The polynomial with the least mean squared error (chapter 3).
+
+    .. math:: \hat f = \arg\min_{\deg f \le p}\ \sum_{i=1}^n \big(y_i - f(x_i)\big)^2
+
+    Parameters
+    ----------
+    x : array, (n,) or (n, d)
+        On any scale.
+    y : array, (n,)
+    degree : int
+        The total degree, :math:`p`.
+
+    Examples
+    --------
+    >>> import course_lib as cl
+    >>> cl.fit_polynomial([[0, 0], [1, 0], [0, 1], [1, 1]], [1, 3, 0, 2], degree=1)
+    Fit(1 + 2 x[0] - x[1])
+    """
+    return fit_degree_path(x, y, degree)[degree]
 
 
 @dataclass(frozen=True)
 class DegreePath:
-    """The least-squares polynomial of every degree from 0 up. `path[p]` has degree p."""
+    """The least-squares polynomial of every degree from 0 up. ``path[p]`` has degree p."""
 
     fits: tuple[Fit, ...] = field(repr=False)
 
@@ -45,49 +145,49 @@ class DegreePath:
         return np.array([Q[:, : len(fit.coefficients)] @ fit.coefficients for fit in self.fits])
 
     def mean_squared_errors(self, x: ArrayLike, y: ArrayLike) -> Array:
+        """The mean squared error of each degree on these pairs."""
         x, y = as_pairs(x, y)
         return np.mean((y - self.predict(x)) ** 2, axis=1)
 
 
 @single_threaded
 def fit_degree_path(x: ArrayLike, y: ArrayLike, max_degree: int) -> DegreePath:
-    """Every degree from one factorisation.
+    r"""The least-squares polynomial of every degree, for the price of one (chapter 3).
 
-    With orthonormal features each coefficient is an inner product with y, and does not depend on
-    which other features are used. A lower degree just keeps fewer of them.
+    With features that are orthonormal on the data, each coefficient is an inner product with y,
+    whichever other features are used. A lower degree just keeps fewer of them.
+
+    .. math:: \hat\beta_j = \frac1n \sum_{i=1}^n \varphi_j(x_i)\,y_i
+
+    Parameters
+    ----------
+    x : array, (n,) or (n, d)
+    y : array, (n,)
+    max_degree : int
+
+    Examples
+    --------
+    >>> import course_lib as cl
+    >>> x, y = [-1, 0, 1], [2, -1, 2]
+    >>> path = cl.fit_degree_path(x, y, max_degree=2)
+    >>> path.mean_squared_errors(x, y).round(6)
+    array([2., 2., 0.])
+    >>> path[2]
+    Fit(-1 + 3 x^2)
     """
     x, y = as_pairs(x, y)
     polynomials, Q = orthonormalise(x, max_degree)
     centred = y - y.mean()
     beta = Q.T @ centred / len(y)
-    if not np.abs((polynomials(x) - Q) @ beta).max() <= 1e-4 * np.abs(centred).max():
+    drift = np.abs((polynomials(x) - Q) @ beta).max()
+    if not drift <= ACCURACY * np.abs(centred).max():
         raise ValueError(
             f"degree {max_degree} cannot be evaluated accurately on these inputs, because a few "
             "lie far from the rest; lower the degree, or transform x (take logarithms, say)"
         )
     beta[0] += y.mean()
-    nested = [polynomials.up_to(degree) for degree in range(max_degree + 1)]
-    return DegreePath(tuple(Fit(p, phi, beta[: len(phi.degrees)]) for p, phi in enumerate(nested)))
-
-
-def fit_polynomial(x: ArrayLike, y: ArrayLike, degree: int) -> Fit:
-    """The least-squares polynomial of a total degree. x is (n,) or (n, d), on any scale."""
-    return fit_degree_path(x, y, degree)[degree]
-
-
-@single_threaded
-def fit_basis(x: ArrayLike, y: ArrayLike, basis: Basis, degree: int) -> Fit:
-    """Least squares in a basis from `course_lib.bases`, with the range of x mapped to [-1, 1]."""
-    x, y = as_pairs(x, y)
-    box = Box.around(x)
-
-    def features(x: ArrayLike) -> Array:
-        return basis(box(x), degree)
-
-    beta, _, rank, _ = np.linalg.lstsq(features(x), y)
-    if rank < len(beta):
-        raise ValueError(
-            f"too few points, or too few distinct values of x: the {len(y)} rows determine only "
-            f"{rank} of the {len(beta)} coefficients; lower the degree"
-        )
-    return Fit(degree, features, beta)
+    fits = []
+    for degree in range(max_degree + 1):
+        features = polynomials.up_to(degree)
+        fits.append(Fit(degree, features, beta[: len(features.degrees)]))
+    return DegreePath(tuple(fits))

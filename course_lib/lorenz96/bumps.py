@@ -1,4 +1,4 @@
-"""A mean that is flexible on the data and tame away from it."""
+"""A mean that is flexible on the data and tame away from it (chapter 12)."""
 
 from dataclasses import dataclass, field
 
@@ -9,6 +9,11 @@ from scipy.spatial.distance import cdist
 from course_lib._internal.arrays import Array, as_columns, as_pairs
 from course_lib._internal.threads import single_threaded
 from course_lib.cache import cached, fingerprint
+
+WIDTH = 0.7  # of a bump, in stds of the slow variables
+PENALTY = 1e-6  # on the heights; it stops neighbouring bumps from cancelling with huge values
+ROWS_PER_BUMP = 10
+CHUNK = 1000  # rows at a time, so that memory does not grow with rows × bumps
 
 
 @dataclass(frozen=True)
@@ -22,26 +27,48 @@ class BumpMean:
 
     @single_threaded
     def predict(self, stencils: ArrayLike) -> Array:
+        """The mean forcing, for stencils (n, 3)."""
         S = as_columns(stencils, "stencils")
         bumps = (_bumps(S[rows], self.centres, self.width) for rows in _chunks(len(S)))
-        return np.polyval(self.line, S[:, 1]) + np.concatenate([B @ self.heights for B in bumps])
+        correction = np.concatenate([Phi @ self.heights for Phi in bumps])
+        return np.polyval(self.line, S[:, 1]) + correction
 
 
 @single_threaded
 def fit_bumps(stencils: ArrayLike, forcing: ArrayLike, seed: int, count: int = 300) -> BumpMean:
-    """The line first, so that it is the damping that is left off the data. Then the bumps."""
+    r"""Fit a line, and then bumps to what it leaves. Off the data, the line remains (chapter 12).
+
+    .. math:: \hat f(S) = a X_k + b + \sum_j \beta_j \exp\left(-\frac{|S - c_j|^2}{2 w^2}\right)
+
+    Parameters
+    ----------
+    stencils : array, (n, 3)
+    forcing : array, (n,)
+    seed : int
+        Chooses the stencils that serve as centres.
+    count : int
+        How many bumps.
+
+    Examples
+    --------
+    >>> from course_lib import lorenz96
+    >>> from course_lib.lorenz96.bumps import fit_bumps
+    >>> run = lorenz96.Lorenz96().simulate(50, seed=0)
+    >>> slope, _ = fit_bumps(*lorenz96.stencil_pairs(run.x, run.forcing), seed=0, count=20).line
+    >>> print(slope < 0)  # the fast variables damp the slow ones
+    True
+    """
     S, C = as_pairs(stencils, forcing)
-    if S.shape[1] != 3 or len(S) < 10 * count:
-        raise ValueError(f"{count} bumps need at least {10 * count} stencils of 3 values")
+    if S.shape[1] != 3 or len(S) < ROWS_PER_BUMP * count:
+        raise ValueError(f"{count} bumps need {ROWS_PER_BUMP * count} or more stencils of 3 values")
     line = np.polyfit(S[:, 1], C, 1)
-    centres, width = (
-        S[np.random.default_rng(seed).choice(len(S), count, replace=False)],
-        0.7 * S.std(),
-    )
+    chosen = np.random.default_rng(seed).choice(len(S), count, replace=False)
+    centres = S[chosen]
+    width = WIDTH * S.std()
 
     def solve() -> dict[str, Array]:
-        # A small penalty on the heights stops neighbouring bumps from cancelling with huge values.
-        gram, overlap = 1e-6 * len(S) * np.eye(count), np.zeros(count)
+        gram = PENALTY * len(S) * np.eye(count)
+        overlap = np.zeros(count)
         for rows in _chunks(len(S)):
             Phi = _bumps(S[rows], centres, width)
             gram += Phi.T @ Phi
@@ -53,7 +80,7 @@ def fit_bumps(stencils: ArrayLike, forcing: ArrayLike, seed: int, count: int = 3
 
 
 def _chunks(rows: int) -> list[slice]:
-    return [slice(start, start + 1000) for start in range(0, rows, 1000)]
+    return [slice(start, start + CHUNK) for start in range(0, rows, CHUNK)]
 
 
 def _bumps(S: Array, centres: Array, width: float) -> Array:

@@ -1,9 +1,9 @@
-"""The slow variables alone, with a closure in place of the fast ones."""
+"""The slow variables alone, with a closure in place of the fast ones (chapters 11 and 12)."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,20 +16,20 @@ from course_lib._internal.arrays import (
     require_between,
     require_whole,
 )
-from course_lib._internal.threads import single_threaded
 from course_lib.cache import fingerprint
+from course_lib.lorenz96._machinery.closed_runs import (
+    Noise,
+    Tables,
+    require_near_the_data,
+    run_closed,
+    tabulate,
+)
 from course_lib.lorenz96._machinery.running import (
     BURN_IN,
     SNAPSHOT,
-    UnstableRun,
-    pieces,
-    require_room,
     whole_multiple,
 )
 from course_lib.lorenz96.system import Lorenz96
-
-TABLE_POINTS = 57  # along each of the three stencil values
-MARGIN = 0.3  # the tables reach this share of the training range beyond it, on each side
 
 
 @dataclass(frozen=True, repr=False)
@@ -42,24 +42,44 @@ class Rollout:
         return f"Rollout({len(self.x):,} snapshots, {SNAPSHOT} apart)"
 
 
-class Tables(NamedTuple):
-    mean: Array
-    scale: Array
-    low: float
-    spacing: float
-
-
 @dataclass(frozen=True)
 class Closure:
-    """C_k = mean(S_k) + shift + amplitude × scale(S_k) × ξ_k, for the stencil S_k of site k.
+    r"""A model of the forcing, from the stencil :math:`S_k` of each site (chapters 11 and 12).
 
-    `mean` and `scale` are any functions from stencils, (n, 3), to (n,). A rollout reads them from
-    tables, so it is equally fast for all. ξ is Gaussian with variance 1, and its correlation over
-    a time t is exp(−t / `memory`) cos(2π `frequency` t). With no memory it is new at every step.
+    .. math:: C_k = \text{mean}(S_k) + \text{shift}
+        + \text{amplitude} \times \text{scale}(S_k)\ \xi_k
+
+    The noise :math:`\xi` is Gaussian with variance 1, and its correlation over a time :math:`t` is
+
+    .. math:: \exp(-t / \text{memory})\ \cos(2\pi\,\text{frequency}\ t).
+
+    Parameters
+    ----------
+    mean : function from stencils, (n, 3), to (n,)
+        A rollout reads it from a table, so it is equally fast for every function.
+    states : array, (snapshots, K)
+        Of the training run. Rollouts start from them, and must stay near them.
+    scale : function like `mean`, optional
+        Without one, there is no noise.
+    amplitude, memory, frequency, shift : float
+        With no memory, the noise is new at every step.
+    dt : float
+        The length of a step.
+    system : Lorenz96
+        It gives K and F.
+
+    Examples
+    --------
+    >>> import course_lib as cl
+    >>> from course_lib import lorenz96
+    >>> run = lorenz96.Lorenz96().simulate(50, seed=0)
+    >>> fit = cl.fit_polynomial(*lorenz96.stencil_pairs(run.x, run.forcing), degree=1)
+    >>> lorenz96.Closure(fit.predict, run.x).forecast(run.x[-1], 1, members=2, seed=0).shape
+    (2, 20, 8)
     """
 
     mean: Callable[[Array], ArrayLike] = field(repr=False)
-    states: Array = field(repr=False)  # snapshots of the training run, to start from
+    states: Array = field(repr=False)
     scale: Callable[[Array], ArrayLike] | None = field(default=None, repr=False)
     amplitude: float = 1.0
     memory: float = 0.0
@@ -80,6 +100,7 @@ class Closure:
     def with_noise(
         self, amplitude: float, memory: float = 0.0, frequency: float = 0.0
     ) -> "Closure":
+        """The same mean and scale, with other noise."""
         return self.with_dials(amplitude=amplitude, memory=memory, frequency=frequency)
 
     def with_dials(self, **dials: Any) -> "Closure":
@@ -95,17 +116,34 @@ class Closure:
         return f"{self!r} {fingerprint(*map(np.asarray, (*self._tables, self.states)))}"
 
     def rollout(self, duration: float, *, seed: Seed) -> Rollout:
-        """Run freely from a training snapshot, and drop the burn-in."""
-        kept, dropped = whole_multiple(duration, SNAPSHOT, "duration"), round(BURN_IN / SNAPSHOT)
+        """Run freely from a training snapshot, and drop the burn-in.
+
+        Parameters
+        ----------
+        duration : float
+        seed : int or numpy.random.Generator
+        """
+        kept = whole_multiple(duration, SNAPSHOT, "duration")
+        dropped = round(BURN_IN / SNAPSHOT)
         rng = np.random.default_rng(seed)
-        start = rng.choice(self.states) + rng.normal(0, 0.01, self.system.K)
+        nudge = 0.01  # so that two seeds which choose one snapshot still part
+        start = rng.choice(self.states) + rng.normal(0, nudge, self.system.K)
         x = self._run(start, dropped + kept, rng, -BURN_IN)
-        self._require_near_the_data(x)
+        require_near_the_data(x, self.states)
         return Rollout(x[dropped:])
 
     def forecast(self, start: ArrayLike, duration: float, members: int, *, seed: Seed) -> Array:
-        """Runs from one state that differ only in their noise: (members, snapshots, K)."""
-        start, rng = as_vector(start, "start"), np.random.default_rng(seed)
+        """Runs from one state that differ only in their noise: (members, snapshots, K).
+
+        Parameters
+        ----------
+        start : array, (K,)
+        duration : float
+        members : int
+        seed : int or numpy.random.Generator
+        """
+        start = as_vector(start, "start")
+        rng = np.random.default_rng(seed)
         if len(start) != self.system.K:
             raise ValueError(f"start must hold {self.system.K} values, not {len(start)}")
         require_whole(members, "members", minimum=1)
@@ -113,61 +151,13 @@ class Closure:
         return np.array([self._run(start.copy(), count, rng, 0) for _ in range(members)])
 
     def _run(self, x: Array, snapshots: int, rng: np.random.Generator, time: float) -> Array:
-        from course_lib.lorenz96._machinery.kernels import slow_only
-
-        K, every = int(self.system.K), round(SNAPSHOT / self.dt)
-        require_room(snapshots * K)
-        amplitude = 0.0 if self.scale is None else float(self.amplitude)
+        amplitude = 0.0 if self.scale is None else self.amplitude
         fade = np.exp(-self.dt / self.memory) if self.memory else 0.0
-        carry = complex(fade * np.exp(2j * np.pi * self.frequency * self.dt))
-        drive = float(self.system.F + self.shift)
-        noise, out = rng.standard_normal(2 * K).view(complex), np.empty((snapshots, K))
-        for done, count in pieces(snapshots, max(200_000 // (every * K), 1), "snapshot"):
-            steps = count * every if amplitude else 0
-            # Noise that does not swing needs no imaginary part, which halves the draws.
-            shocks = rng.standard_normal((steps, 2 * K if carry.imag else K))
-            shocks = shocks.view(complex) if carry.imag else shocks
-            piece = out[done : done + count]
-            slow_only(K)(
-                x, noise, drive, *self._tables, amplitude, carry, shocks,
-                float(self.dt), every, piece,
-            )  # fmt: skip
-            if np.isnan(piece[-1, 0]):
-                raise _left_the_data(time + SNAPSHOT * (done + np.isnan(piece[:, 0]).argmax()))
-        return out
-
-    def _require_near_the_data(self, x: Array) -> None:
-        """A model can also settle, without blowing up, in a state that the system never visits."""
-        size, seen = np.square(x).mean(axis=1), np.square(self.states).mean(axis=1)
-        strange = np.abs(size - seen.mean()) > max(np.ptp(seen), seen.mean() / 2)
-        window = round(5 / SNAPSHOT)
-        stuck = np.convolve(strange, np.ones(window), "valid") == window
-        if stuck.any():
-            raise _left_the_data(SNAPSHOT * stuck.argmax() - BURN_IN)
+        turn = np.exp(2j * np.pi * self.frequency * self.dt)
+        noise = Noise(float(amplitude), carry=complex(fade * turn))
+        drive = self.system.F + self.shift
+        return run_closed(x, drive, self._tables, noise, self.dt, snapshots, rng, time)
 
     @cached_property
-    @single_threaded
     def _tables(self) -> Tables:
-        states = as_numbers(self.states, "states")
-        margin = MARGIN * np.ptp(states)
-        axis = np.linspace(states.min() - margin, states.max() + margin, TABLE_POINTS)
-        grid = np.stack(np.meshgrid(axis, axis, axis, indexing="ij"), axis=-1)
-
-        def table(function: Callable[[Array], ArrayLike], name: str) -> Array:
-            planes = [as_vector(function(plane.reshape(-1, 3)), name) for plane in grid]
-            return np.reshape(planes, grid.shape[:3])
-
-        mean = table(self.mean, "mean(stencil)")
-        scale = mean if self.scale is None else table(self.scale, "scale(stencil)")
-        return Tables(mean, scale, float(axis[0]), float(axis[1] - axis[0]))
-
-
-def _left_the_data(time: float) -> UnstableRun:
-    when = (
-        f"at time {time:.4g}" if time >= 0 else f"{time + BURN_IN:.3g} time units into its burn-in"
-    )
-    return UnstableRun(
-        f"the closed model left the attractor {when}, for states unlike its training data; try "
-        "more data, a lower degree, less noise, or a mean that fades off the data, such as "
-        "fit_closure('mean')"
-    )
+        return tabulate(self.mean, self.scale, as_numbers(self.states, "states"))

@@ -1,4 +1,4 @@
-"""The paper's experiment of §6.2 and §6.3, on any seed."""
+"""The paper's experiment of §6.2 and §6.3, on any seed (chapter 11)."""
 
 from collections.abc import Iterable
 from functools import partial
@@ -11,7 +11,16 @@ from course_lib.diagnostics.paper_rule import paper_rule
 from course_lib.fitting.least_squares import fit_degree_path
 from course_lib.lorenz96._machinery.running import UnstableRun
 from course_lib.lorenz96.climate import energy
-from course_lib.lorenz96.closures import APART, STANDARD, fit_closure, stencil_pairs
+from course_lib.lorenz96.closures import (
+    APART,
+    LONG_RUN,
+    PAPERS_DIAGNOSIS,
+    PAPERS_RUN,
+    PAPERS_TRAINING,
+    STANDARD,
+    fit_closure,
+    stencil_pairs,
+)
 from course_lib.scores import r_squared
 
 PAPER = {
@@ -29,28 +38,47 @@ PAPER = {
 
 
 def reference_run() -> Array:
-    """A long true run, on a seed that the book never trains on."""
-    return STANDARD.simulate(10_000, seed=1_000_000).x
+    """The slow variables of a long true run, on a seed that the book never trains on (chapter 11).
+
+    Examples
+    --------
+    >>> from course_lib import lorenz96
+    >>> lorenz96.reference_run().shape
+    (200000, 8)
+    """
+    return STANDARD.simulate(LONG_RUN, seed=1_000_000).x
 
 
 def replicate(seeds: Iterable[int]) -> dict[str, Array]:
-    """The quantities in PAPER, one value per seed.
+    """Repeat the paper's experiment: each quantity in `PAPER`, for each seed (chapter 11).
 
     A rollout that left the attractor has no Var(E), so those two arrays may be shorter.
+
+    Parameters
+    ----------
+    seeds : iterable of int
+
+    Examples
+    --------
+    >>> from course_lib import lorenz96
+    >>> lorenz96.replicate([0, 1])["diagnostic R²"].shape
+    (2,)
     """
     runs = [cached(("replicate", int(seed)), partial(_one_draw, int(seed))) for seed in seeds]
     return {name: np.array([run[name] for run in runs if name in run]) for name in PAPER}
 
 
 def _one_draw(seed: int) -> dict[str, float]:
-    run = STANDARD.simulate(300 * APART, seed=seed, interval=APART)
-    path = fit_degree_path(*stencil_pairs(run.x[:180], run.forcing[:180]), 3)
-    S, C = stencil_pairs(run.x[180:240], run.forcing[180:240])
+    run = STANDARD.simulate(PAPERS_RUN, seed=seed, interval=APART)
+    training = stencil_pairs(run.x[PAPERS_TRAINING], run.forcing[PAPERS_TRAINING])
+    path = fit_degree_path(*training, max_degree=3)
+    S, C = stencil_pairs(run.x[PAPERS_DIAGNOSIS], run.forcing[PAPERS_DIAGNOSIS])
     found = {"diagnostic R²": r_squared(C, path[3].predict(S))}
+    snapshot = np.arange(len(C)) // STANDARD.K
     for p in (1, 2, 3):
         result = paper_rule(
             S, C, path[p].predict(S), degree=p, tolerance=0, schedule=[6], probes="monomials",
-            groups=np.arange(len(C)) // STANDARD.K,
+            groups=snapshot,
         )  # fmt: skip
         found[f"max e, degree {p}"] = result.max_e
         found[f"clustered t, degree {p}"] = result.max_abs_t

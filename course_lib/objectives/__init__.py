@@ -1,1 +1,6 @@
-"""Models that return a law and not a point, and the losses that train them."""
+"""Models that return a law and not a point, with one file for each loss.
+
+In the order of the chapters: `divergence` and `gaussian` (6); `latent_noise` and `squared` (7);
+`mixture`, `flow` and `moments` (8); `vae`, `gan` and `diffusion` (9). `base` says what a loss must
+provide, `network` is the network that they share, and `conditional` trains any of them.
+"""

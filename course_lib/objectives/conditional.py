@@ -8,11 +8,12 @@ import numpy as np
 from autograd.misc import flatten
 from numpy.typing import ArrayLike
 
-from course_lib._internal.arrays import Array, Seed, as_columns, as_pairs, require_whole
+from course_lib._internal.arrays import Array, Seed, as_columns, as_pairs, for_each, require_whole
 from course_lib._internal.threads import single_threaded
 from course_lib.cache import cached, fingerprint
 from course_lib.objectives._machinery.scaling import Scaling
-from course_lib.objectives._machinery.training import Batch, Objective, train
+from course_lib.objectives._machinery.training import train
+from course_lib.objectives.base import Batch, Objective
 from course_lib.objectives.diffusion import Diffusion
 from course_lib.objectives.flow import Flow
 from course_lib.objectives.gan import GAN
@@ -39,7 +40,7 @@ CHUNK = 2000  # rows at a time through the network
 
 @dataclass(frozen=True, repr=False)
 class ConditionalModel:
-    """A trained model. `at_stage` gives the same model as it was earlier in training."""
+    """A trained model of the law of y given x, as `fit_conditional` returns it."""
 
     name: str
     objective: Objective
@@ -53,9 +54,17 @@ class ConditionalModel:
 
     @property
     def theta(self) -> Any:
+        """The weights."""
         return self.history[self.stage]
 
     def at_stage(self, stage: int) -> "ConditionalModel":
+        """The same model as it was earlier in training.
+
+        Parameters
+        ----------
+        stage : int
+            From 0, the random start, to 12, the end.
+        """
         return replace(self, stage=range(len(self.history))[stage])
 
     def with_options(self, **options: Any) -> "ConditionalModel":
@@ -66,22 +75,29 @@ class ConditionalModel:
 
     @single_threaded
     def sample(self, x: ArrayLike, rng: Seed) -> Array:
-        """One draw for each row of x."""
-        rng, features = np.random.default_rng(rng), self.scaling.features(x)
-        draws = [self.objective.sample(self.theta, part, rng) for part in _chunks(features)]
+        """One draw for each row of x.
+
+        Parameters
+        ----------
+        x : array, (n,) or (n, d)
+        rng : int or numpy.random.Generator
+        """
+        rng = np.random.default_rng(rng)
+        features = self.scaling.features(x)
+        draws = [self.objective.draw(self.theta, part, rng) for part in _chunks(features)]
         return self.scaling.restore(np.concatenate(draws), x)
 
     @single_threaded
     def log_density(self, y: ArrayLike, x: ArrayLike) -> Array:
         """log q(y | x), for "gaussian", "mixture" and "flow". x may be one number for all y."""
-        x, y = as_pairs(np.full(np.size(y), x) if np.ndim(x) == 0 else x, y)
-        parts = zip(
-            _chunks(self.scaling.standardise(y, x)), _chunks(self.scaling.features(x)), strict=True
-        )
+        x, y = as_pairs(for_each(x, np.size(y)), y)
+        outputs, features = self.scaling.standardise(y, x), self.scaling.features(x)
+        parts = zip(_chunks(outputs), _chunks(features), strict=True)
         values = np.concatenate([self.objective.log_density(self.theta, *part) for part in parts])
         return values[:, 0] - np.log(self.scaling.unit)
 
     def density(self, y: ArrayLike, x: ArrayLike) -> Array:
+        """q(y | x), with the arguments of `log_density`."""
         return np.exp(self.log_density(y, x))
 
     @single_threaded
@@ -105,19 +121,43 @@ def fit_conditional(
     cache: bool = False,
     **options: Any,
 ) -> ConditionalModel:
-    """x is (n,) or (n, d), and y is (n,), on any scale.
+    r"""Learn the whole law of y given x, by a loss of your choice (chapters 8 and 9).
 
-    `options` go to the objective, such as `components=2` for "mixture". With `cache`, the weights
-    are kept on disk, and the same call later returns at once.
+    .. math:: q(y \mid x) \approx \rho(y \mid x)
+
+    Parameters
+    ----------
+    objective : str
+        "squared", "gaussian", "mixture", "flow", "moments", "vae", "gan" or "diffusion".
+    x : array, (n,) or (n, d)
+    y : array, (n,)
+        Both on any scale.
+    seed : int
+    steps : int, optional
+        Of training. By default it suits the objective and the number of rows.
+    cache : bool
+        Keep the weights on disk, so that the same call later returns at once.
+    **options
+        For the objective, such as ``components=2`` for "mixture".
+
+    Examples
+    --------
+    >>> import course_lib as cl
+    >>> x, y = cl.laws.heteroscedastic().sample(2000, seed=0)
+    >>> model = cl.fit_conditional("gaussian", x, y, seed=0)
+    >>> left, right = cl.draw_many(model.sample, [-0.8, 0.8], 1000, seed=0).std(axis=1)
+    >>> print(right > 2 * left)  # the truth is 0.18 and 0.82
+    True
     """
     if objective not in OBJECTIVES:
         raise ValueError(f"objective must be one of {', '.join(OBJECTIVES)}, not {objective!r}")
     x, y = as_pairs(x, y)
     if len(y) < MIN_ROWS:
         raise ValueError(f"too few points: learning a law needs {MIN_ROWS} rows, not {len(y)}")
-    method, scaling = OBJECTIVES[objective](**options), Scaling.of(x, y)
+    method = OBJECTIVES[objective](**options)
+    scaling = Scaling.of(x, y)
     if steps is None:
-        steps = min(method.steps, max(MOST_PASSES * len(y) // 128, method.steps // 8))
+        steps = _default_steps(method, len(y))
     require_whole(steps, "steps", minimum=1)
     data = Batch(
         scaling.features(x),
@@ -135,10 +175,17 @@ def fit_conditional(
     keyed = cache and all(isinstance(value, int | float) for value in (seed, *options.values()))
     key = ("conditional", objective, fingerprint(x, y), seed, steps, sorted(options.items()))
     result = cached(key, run) if keyed else run()
-    history = [*map(flatten(theta)[1], result["history"])]
+    _, unflatten = flatten(theta)
+    history = [unflatten(weights) for weights in result["history"]]
     return ConditionalModel(
         objective, method, scaling, history, result["steps"].tolist(), int(result["best"])
     )
+
+
+def _default_steps(method: Objective, rows: int) -> int:
+    """Fewer on a small sample, but never under an eighth of the objective's own number."""
+    affordable = MOST_PASSES * rows // Objective.batch_size
+    return min(method.steps, max(affordable, method.steps // 8))
 
 
 def _chunks(values: Array) -> list[Array]:

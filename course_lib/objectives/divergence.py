@@ -1,4 +1,4 @@
-"""Entropy, cross-entropy and KL divergence, for densities tabulated on a grid.
+"""Entropy, cross-entropy and KL divergence, for densities tabulated on a grid (chapter 6).
 
 They take logarithms of densities, because a narrow Gaussian's tail rounds to zero otherwise.
 """
@@ -10,9 +10,29 @@ from course_lib._internal.arrays import Array, as_vector
 
 
 def cross_entropy(log_truth: ArrayLike, log_model: ArrayLike, grid: ArrayLike) -> float:
-    """−∫ ρ log q: the mean negative log-likelihood of the model q on data from ρ."""
+    r"""The mean negative log-likelihood of a model q, on data from ρ (chapter 6).
+
+    .. math:: -\int \rho(y) \log q(y)\,dy
+
+    Parameters
+    ----------
+    log_truth, log_model : array
+        :math:`\log\rho` and :math:`\log q` on the grid.
+    grid : array
+        Increasing values of y, wide and fine enough for :math:`\rho` to integrate to 1.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from scipy import stats
+    >>> import course_lib as cl
+    >>> y = np.linspace(-10, 10, 2001)
+    >>> round(cl.cross_entropy(stats.norm.logpdf(y), stats.norm.logpdf(y, loc=1), y), 3)
+    1.919
+    """
     y = as_vector(grid, "grid")
-    log_rho, log_q = _on_grid(log_truth, y, "log_truth"), _on_grid(log_model, y, "log_model")
+    log_rho = _on_grid(log_truth, y, "log_truth")
+    log_q = _on_grid(log_model, y, "log_model")
     rho = np.exp(log_rho)
     mass = np.trapezoid(rho, y)
     if abs(mass - 1) > 1e-3:
@@ -20,18 +40,57 @@ def cross_entropy(log_truth: ArrayLike, log_model: ArrayLike, grid: ArrayLike) -
             f"the true density integrates to {mass:.4g} on this grid, not 1; "
             "pass its logarithm, on an increasing grid that is wide and fine enough"
         )
-    if np.any(np.isneginf(log_q) & ~np.isneginf(log_rho)):
+    if np.any(np.isneginf(log_q) & ~np.isneginf(log_rho)):  # the model rules out what can happen
         return np.inf
-    return float(-np.trapezoid(rho * np.where(rho > 0, log_q, 0), y))
+    integrand = rho * np.where(rho > 0, log_q, 0)  # 0 log 0 = 0
+    return float(-np.trapezoid(integrand, y))
 
 
 def entropy(log_truth: ArrayLike, grid: ArrayLike) -> float:
-    """H(ρ) = −∫ ρ log ρ."""
+    r"""The least negative log-likelihood that any model can have (Definition 6.2, in chapter 6).
+
+    .. math:: H(\rho) = -\int \rho(y) \log \rho(y)\,dy
+
+    Parameters
+    ----------
+    log_truth : array
+        :math:`\log\rho` on the grid.
+    grid : array
+        Increasing values of y, wide and fine enough for :math:`\rho` to integrate to 1.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from scipy import stats
+    >>> import course_lib as cl
+    >>> y = np.linspace(-10, 10, 2001)
+    >>> round(cl.entropy(stats.norm.logpdf(y), y), 3)
+    1.419
+    """
     return cross_entropy(log_truth, log_truth, grid)
 
 
 def kl_divergence(log_truth: ArrayLike, log_model: ArrayLike, grid: ArrayLike) -> float:
-    """KL(ρ ‖ q) = ∫ ρ log(ρ / q)."""
+    r"""How much worse a model q scores than the truth ρ (Definition 6.2, in chapter 6).
+
+    .. math:: \mathrm{KL}(\rho \,\Vert\, q) = \int \rho(y) \log \frac{\rho(y)}{q(y)}\,dy
+
+    Parameters
+    ----------
+    log_truth, log_model : array
+        :math:`\log\rho` and :math:`\log q` on the grid.
+    grid : array
+        Increasing values of y, wide and fine enough for :math:`\rho` to integrate to 1.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from scipy import stats
+    >>> import course_lib as cl
+    >>> y = np.linspace(-10, 10, 2001)
+    >>> round(cl.kl_divergence(stats.norm.logpdf(y), stats.norm.logpdf(y, loc=1), y), 3)
+    0.5
+    """
     return cross_entropy(log_truth, log_model, grid) - entropy(log_truth, grid)
 
 

@@ -1,8 +1,4 @@
-"""A generative adversarial network. The generator is the one that collapses under squared loss.
-
-A discriminator D(x, y) gives the chance that y is real. It minimises −E log D(real) − E log(1 −
-D(made)), while the generator minimises −E log D(made). Both take a step at once.
-"""
+"""A generative adversarial network (chapter 9)."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -12,21 +8,35 @@ from autograd.tracer import getval
 from numpy.random import Generator
 
 from course_lib._internal.arrays import Array, require_between
-from course_lib.objectives._machinery.training import Batch, Objective
+from course_lib.objectives.base import Batch, Objective
 from course_lib.objectives.network import Weights, network, new_network
 from course_lib.objectives.squared import generate, new_generator
 
 
-def frozen(weights: Weights) -> Weights:
-    """The same numbers, with no gradient through them."""
-    return [(getval(W), getval(b)) for W, b in weights]
-
-
 @dataclass
 class GAN(Objective):
-    """The discriminator sees every y through noise that starts at `blur` and fades.
+    r"""The generator that collapses under squared loss, now playing against a critic (chapter 9).
 
-    Then real and made outputs always overlap, and it can tell the generator which way to move.
+    A discriminator :math:`D(x, y)` gives the chance that y is real. Both take a step at once:
+
+    .. math::
+
+        \mathcal{L}_D = -\mathbb{E}[\log D(Y)] - \mathbb{E}[\log(1 - D(G))],
+        \qquad \mathcal{L}_g = -\mathbb{E}[\log D(G)]
+
+    Parameters
+    ----------
+    blur : float
+        The discriminator sees every y through noise that starts at this size and fades. Then real
+        and made outputs always overlap, and it can tell the generator which way to move.
+
+    Examples
+    --------
+    >>> import course_lib as cl
+    >>> x, y = cl.TwoBranch(blur=0.1).sample(500, seed=0)
+    >>> model = cl.fit_conditional("gan", x, y, steps=50)  # a real fit takes more steps
+    >>> model.sample([0, 0.5], rng=0).shape
+    (2,)
     """
 
     blur: float = 0.5
@@ -36,11 +46,13 @@ class GAN(Objective):
 
     def start(self, data: Batch, rng: Generator) -> Any:
         require_between(self.blur, "blur", 0, 10)
-        return new_generator(data, rng), new_network(data.x.shape[1] + 1, 1, rng)
+        inputs = data.x.shape[1]
+        return new_generator(inputs, rng), new_network(inputs + 1, 1, rng)
 
     def loss(self, theta: Any, batch: Batch, rng: Generator) -> float:
         generator, discriminator = theta
-        blur = self.blur * (0.1 + 0.9 * (1 - batch.progress) ** 3)
+        fading = (1 - batch.progress) ** 3
+        blur = self.blur * (0.1 + 0.9 * fading)  # a tenth of it stays to the end
         real = batch.y + blur * rng.normal(size=batch.y.shape)
         made = generate(generator, batch.x, rng) + blur * rng.normal(size=batch.y.shape)
 
@@ -48,11 +60,17 @@ class GAN(Objective):
             return network(weights, batch.x, 4 * y)  # y is magnified, since it is what differs
 
         # With a = log(D / (1 − D)): −log D = log(1 + e^−a), and −log(1 − D) = log(1 + e^a).
-        to_discriminate = np.logaddexp(0, -log_odds(discriminator, real)) + np.logaddexp(
-            0, log_odds(discriminator, getval(made))
-        )
-        to_deceive = np.logaddexp(0, -log_odds(frozen(discriminator), made))
-        return np.mean(to_discriminate + to_deceive)
+        # Each player's loss holds the other fixed, so one gradient serves them both.
+        on_real = np.logaddexp(0, -log_odds(discriminator, real))
+        on_made = np.logaddexp(0, log_odds(discriminator, getval(made)))
+        to_deceive = np.logaddexp(0, -log_odds(_frozen(discriminator), made))
+        return np.mean(on_real + on_made + to_deceive)
 
-    def sample(self, theta: Any, x: Array, rng: Generator) -> Array:
-        return generate(theta[0], x, rng)
+    def draw(self, theta: Any, x: Array, rng: Generator) -> Array:
+        generator, _ = theta
+        return generate(generator, x, rng)
+
+
+def _frozen(weights: Weights) -> Weights:
+    """The same numbers, with no gradient through them."""
+    return [(getval(W), getval(b)) for W, b in weights]

@@ -1,4 +1,7 @@
-"""The heteroscedastic Gaussian model N(μ(x), s(x)²), fitted by maximum likelihood."""
+"""The Gaussian model N(μ(x), s(x)²), fitted by maximum likelihood.
+
+In chapter 6, μ and log s are polynomials. In chapter 8 they come from a network.
+"""
 
 from dataclasses import dataclass
 from typing import Any
@@ -8,19 +11,38 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 from scipy.optimize import minimize
 
-from course_lib._internal.arrays import Array, Seed, as_pairs, as_vector, as_vectors
+from course_lib._internal.arrays import Array, Seed, as_pairs, as_vector, as_vectors, for_each
 from course_lib._internal.threads import single_threaded
 from course_lib.fitting._machinery.orthogonal import orthonormalise
 from course_lib.fitting.least_squares import Fit, fit_polynomial
-from course_lib.objectives._machinery.training import Batch, Likelihood
+from course_lib.objectives.base import Batch, Likelihood
 from course_lib.objectives.network import log_gaussian, network, new_network, positive
+
+_UNBOUNDED = (
+    "the likelihood has no maximum: the mean passes through some points exactly, and the scale "
+    "shrinks to zero there; lower the degrees, or use more (or noisier) data"
+)
 
 
 def gaussian_nll(y: ArrayLike, mean: ArrayLike, std: ArrayLike) -> float:
-    """The mean negative log-likelihood. `mean` and `std` are numbers, or have one per row."""
+    r"""The mean negative log-likelihood of a Gaussian model (chapter 6).
+
+    .. math:: \frac1n \sum_i \left[\log s_i + \frac{(y_i - \mu_i)^2}{2 s_i^2}\right]
+        + \tfrac12 \log 2\pi
+
+    Parameters
+    ----------
+    y : array, (n,)
+    mean, std : float, or array (n,)
+
+    Examples
+    --------
+    >>> import course_lib as cl
+    >>> round(cl.gaussian_nll([-1, 1], mean=0, std=1), 3)
+    1.419
+    """
     y = as_vector(y, "y")
-    mean, std = (np.full(len(y), v) if np.ndim(v) == 0 else v for v in (mean, std))
-    y, mu, s = as_vectors(y=y, mean=mean, std=std)
+    y, mu, s = as_vectors(y=y, mean=for_each(mean, len(y)), std=for_each(std, len(y)))
     if (s <= 0).any():
         raise ValueError("std must be positive")
     return float(-log_gaussian(y, mu, s).mean())
@@ -28,15 +50,22 @@ def gaussian_nll(y: ArrayLike, mean: ArrayLike, std: ArrayLike) -> float:
 
 @dataclass(frozen=True)
 class GaussianFit:
-    """μ and log s are polynomials. Modelling the logarithm keeps s positive."""
+    """A Gaussian whose μ and log s are polynomials. Modelling the logarithm keeps s positive.
+
+    Parameters
+    ----------
+    mu, log_s : Fit
+    """
 
     mu: Fit
     log_s: Fit
 
     def mean(self, x: ArrayLike) -> Array:
+        """μ(x)."""
         return self.mu.predict(x)
 
     def std(self, x: ArrayLike) -> Array:
+        """s(x)."""
         return np.exp(self.log_s.predict(x))
 
     def sample(self, x: ArrayLike, rng: Seed) -> Array:
@@ -44,19 +73,38 @@ class GaussianFit:
         return np.random.default_rng(rng).normal(self.mean(x), self.std(x))
 
     def nll(self, x: ArrayLike, y: ArrayLike) -> float:
+        """The mean negative log-likelihood of these pairs."""
         return gaussian_nll(y, self.mean(x), self.std(x))
 
 
 @single_threaded
 def fit_gaussian(x: ArrayLike, y: ArrayLike, mean_degree: int, scale_degree: int) -> GaussianFit:
-    """Minimise the mean of log s + (y − μ)² / 2s², starting from least squares."""
+    r"""Learn a mean and a spread together, by maximum likelihood (chapter 6).
+
+    .. math:: \min_{\mu,\, s}\ \frac1n \sum_i \left[\log s(x_i)
+        + \frac{(y_i - \mu(x_i))^2}{2\,s(x_i)^2}\right]
+
+    Parameters
+    ----------
+    x : array, (n,) or (n, d)
+    y : array, (n,)
+    mean_degree, scale_degree : int
+        Of the polynomials :math:`\mu` and :math:`\log s`.
+
+    Examples
+    --------
+    >>> import course_lib as cl
+    >>> model = cl.fit_gaussian([0, 0, 1, 1], [4, 6, 2, 8], mean_degree=1, scale_degree=1)
+    >>> model.mean([0, 1]).round(3), model.std([0, 1]).round(3)
+    (array([5., 5.]), array([1., 3.]))
+    """
     x, y = as_pairs(x, y)
     start = fit_polynomial(x, y, mean_degree)
     scale_features, Q_s = orthonormalise(x, scale_degree)
     Q_mu = start.features(x)
     residual = y - Q_mu @ start.coefficients
     unit = residual.std()  # optimise in these units, so that the units of y do not matter
-    if unit <= 1e-14 * np.abs(y).max():
+    if unit <= 1e-14 * np.abs(y).max():  # the residual is all rounding error
         raise ValueError(_UNBOUNDED)
     residual /= unit
     split = [Q_mu.shape[1]]
@@ -65,13 +113,17 @@ def fit_gaussian(x: ArrayLike, y: ArrayLike, mean_degree: int, scale_degree: int
         beta, gamma = np.split(theta, split)
         log_s = np.maximum(Q_s @ gamma, -100)  # no overflow on the way to a degenerate fit
         z = (residual - Q_mu @ beta) * np.exp(-log_s)
-        gradient = np.concatenate([-Q_mu.T @ (z * np.exp(-log_s)), Q_s.T @ (1 - z**2)])
-        return float(np.mean(log_s + z**2 / 2)), gradient / len(y)
+        loss = np.mean(log_s + z**2 / 2)
+        by_beta = -Q_mu.T @ (z * np.exp(-log_s))
+        by_gamma = Q_s.T @ (1 - z**2)
+        return float(loss), np.concatenate([by_beta, by_gamma]) / len(y)
 
     theta = np.zeros(Q_mu.shape[1] + Q_s.shape[1])
     result = minimize(loss_and_gradient, theta, jac=True, method="BFGS", options={"gtol": 1e-7})
     beta, gamma = np.split(result.x, split)
-    if np.abs(result.jac).max() > 1e-3 or (Q_s @ gamma).min() < np.log(1e-6):
+    still_falling = np.abs(result.jac).max() > 1e-3
+    collapsed = (Q_s @ gamma).min() < np.log(1e-6)
+    if still_falling or collapsed:
         raise ValueError(_UNBOUNDED)
     gamma[0] += np.log(unit)
     return GaussianFit(
@@ -80,13 +132,20 @@ def fit_gaussian(x: ArrayLike, y: ArrayLike, mean_degree: int, scale_degree: int
     )
 
 
-_UNBOUNDED = (
-    "the likelihood has no maximum: the mean passes through some points exactly, and the scale "
-    "shrinks to zero there; lower the degrees, or use more (or noisier) data"
-)
-
-
 class Gaussian(Likelihood):
+    r"""A network gives the mean and the width (chapter 8).
+
+    .. math:: q(y \mid x) = \mathcal{N}\big(y;\, \mu(x),\, s(x)^2\big)
+
+    Examples
+    --------
+    >>> import course_lib as cl
+    >>> x, y = cl.TwoBranch(blur=0.1).sample(500, seed=0)
+    >>> model = cl.fit_conditional("gaussian", x, y, steps=50)  # a real fit takes more steps
+    >>> model.sample([0, 0.5], rng=0).shape
+    (2,)
+    """
+
     steps = 1200
     batch_size = 256
     learning_rate = 0.003
@@ -96,11 +155,13 @@ class Gaussian(Likelihood):
         return new_network(data.x.shape[1], 2, rng)
 
     def parts(self, theta: Any, x: Array) -> tuple[Array, Array]:
+        """μ and s."""
         out = network(theta, x)
         return out[:, :1], positive(out[:, 1:])
 
     def log_density(self, theta: Any, y: Array, x: Array) -> Array:
         return log_gaussian(y, *self.parts(theta, x))
 
-    def sample(self, theta: Any, x: Array, rng: Generator) -> Array:
-        return rng.normal(*self.parts(theta, x))
+    def draw(self, theta: Any, x: Array, rng: Generator) -> Array:
+        mu, s = self.parts(theta, x)
+        return rng.normal(mu, s)

@@ -1,9 +1,4 @@
-"""Moment matching: make E[h(g(x, Z))] equal E[h(Y) | x], for some chosen observables h.
-
-With two independent sets of draws, E (h(Y) − mean h(g)) (h(Y) − mean h(g′)) is a constant plus the
-squared mismatch of the two expectations. The variance of the draws does not enter, as it would
-if one set were squared.
-"""
+"""Moment matching: a generator that gets some chosen averages right (chapter 8)."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -13,7 +8,7 @@ import autograd.numpy as np
 from numpy.random import Generator
 
 from course_lib._internal.arrays import Array
-from course_lib.objectives._machinery.training import Batch
+from course_lib.objectives.base import Batch
 from course_lib.objectives.squared import Squared, generate
 
 DRAWS = 3  # in each set
@@ -21,7 +16,27 @@ DRAWS = 3  # in each set
 
 @dataclass
 class Moments(Squared):
-    """`observables` take y in its own units, and use `autograd.numpy`. By default: y and y²."""
+    r"""Make the mean of each observable h the same for draws as for data (chapter 8).
+
+    .. math:: \mathcal{L} = \sum_h \mathbb{E}\big[(h(Y) - h(G))\,(h(Y) - h(G'))\big]
+
+    :math:`G` and :math:`G'` are independent draws. By Proposition 8.3, each term is a constant plus
+    the squared mismatch of the two means. The variance of the draws does not enter, as it would if
+    one draw were squared.
+
+    Parameters
+    ----------
+    observables : sequence of functions, optional
+        They take y in its own units, and use `autograd.numpy`. By default: y and y².
+
+    Examples
+    --------
+    >>> import course_lib as cl
+    >>> x, y = cl.TwoBranch(blur=0.1).sample(500, seed=0)
+    >>> model = cl.fit_conditional("moments", x, y, steps=50)  # a real fit takes more steps
+    >>> model.sample([0, 0.5], rng=0).shape
+    (2,)
+    """
 
     observables: Sequence[Callable[[Array], Array]] | None = None
     steps = 3000
@@ -37,16 +52,17 @@ class Moments(Squared):
         return super().start(data, rng)
 
     def observe(self, y: Array, batch: Batch) -> list[Array]:
+        """h(y), for each observable h."""
         if self.observables is None:
             return [y, y**2]
         return [h(batch.trend + batch.unit * y) for h in self.observables]
 
     def loss(self, theta: Any, batch: Batch, rng: Generator) -> float:
-        g = generate(theta, np.tile(batch.x, (2 * DRAWS, 1)), rng).reshape(2, DRAWS, -1, 1)
+        x = np.tile(batch.x, (2 * DRAWS, 1))
+        g = generate(theta, x, rng).reshape(2, DRAWS, -1, 1)  # set, draw, row
+        of_data, of_draws = self.observe(batch.y, batch), self.observe(g, batch)
         total = 0.0
-        for seen, made, size in zip(
-            self.observe(batch.y, batch), self.observe(g, batch), self.sizes, strict=True
-        ):
-            miss = (seen - np.mean(made, axis=1)) / size
+        for seen, made, size in zip(of_data, of_draws, self.sizes, strict=True):
+            miss = (seen - np.mean(made, axis=1)) / size  # one for each set
             total = total + np.mean(miss[0] * miss[1])
         return total

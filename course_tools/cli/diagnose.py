@@ -15,7 +15,7 @@ from course_lib.diagnostics._machinery.evidence import (
     require_within_limits,
 )
 from course_lib.diagnostics._machinery.memory import looks_like_a_time_series, time_blocks
-from course_lib.diagnostics.regimes import require_thresholds
+from course_lib.diagnostics._machinery.thresholds import require_thresholds
 from course_lib.diagnostics.report import Report, diagnose
 from course_lib.files import read_columns
 from course_lib.files.sheets import plain

@@ -38,7 +38,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
         numbering.parallel_read_safe = True
     # Sphinx runs a notebook again only if it changed. This makes it run all when the library does.
     app.add_config_value("course_lib_digest", library_digest(), rebuild="env")
-    app.setup_extension("sphinx.ext.napoleon")
+    app.setup_extension("course_tools.site.library")
     app.add_transform(BookMarkup)
     app.add_post_transform(LinkReferences)
     app.add_css_file("course.css")
@@ -50,7 +50,6 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("html-page-context", link_slides)
     app.connect("config-inited", publishing.enable_launch_buttons, priority=100)
     app.connect("html-page-context", publishing.send_colab_to_the_download, priority=900)
-    app.connect("autodoc-skip-member", skip_tuple_fields)
     app.connect("build-finished", write_derived_pages)
     return {"parallel_read_safe": True, "parallel_write_safe": True}
 
@@ -94,11 +93,6 @@ def load_explorers_where_used(
     if 'class="course-explorer"' in context.get("body", ""):
         app.add_js_file("explorer.js", loading_method="defer")
         app.add_css_file("explorer.css")
-
-
-def skip_tuple_fields(app: Sphinx, what: str, name: str, member: Any, *_: Any) -> bool | None:
-    """Python documents each field of a named tuple as "Alias for field number 0"."""
-    return str(member.__doc__).startswith("Alias for field number") or None
 
 
 def link_slides(

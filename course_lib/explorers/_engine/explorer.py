@@ -12,17 +12,20 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass
 from functools import lru_cache
-from html import escape
 from itertools import product
 from numbers import Integral, Real
 from typing import Any
 
+from course_lib._internal.html import render
 from course_lib._internal.threads import single_threaded
 from course_lib.explorers._engine.marks import Axis, Mark
 from course_lib.palette import COLOURS
 
 # The book's build sets this for its kernels. Then there will be no kernel to ask later.
 PRECOMPUTE = "COURSE_PRECOMPUTE_EXPLORERS"
+STORED = """\
+<div class="course-explorer" data-frames="{{ frames }}">\
+<p>{{ title }} (this explorer needs JavaScript)</p></div>"""
 
 
 class Slider:
@@ -118,10 +121,7 @@ class Explorer:
         ]
         text = json.dumps({"layout": self.layout(), "frames": frames}, default=float)
         data = base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()
-        return (
-            f'<div class="course-explorer" data-frames="{data}">'
-            f"<p>{escape(self.title)} (this explorer needs JavaScript)</p></div>"
-        )
+        return render(STORED, frames=data, title=self.title)
 
     def widget(self) -> Any:
         """An ipywidget that asks the kernel for each frame."""

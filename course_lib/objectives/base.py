@@ -1,0 +1,60 @@
+"""What a loss must provide for `fit_conditional` to train it (chapter 8).
+
+Inside an objective, x holds features of the inputs, and y is a standardised column, (n, 1).
+"""
+
+from abc import ABC, abstractmethod
+from typing import Any, NamedTuple
+
+from numpy.random import Generator
+
+from course_lib._internal.arrays import Array
+
+
+class Batch(NamedTuple):
+    """The rows of one step of training."""
+
+    x: Array  # features of the inputs
+    y: Array  # standardised outputs, as a column
+    trend: Array  # y in its own units is trend + unit × y
+    unit: float
+    progress: float = 1.0  # from 0 to 1 through training
+
+    def rows(self, which: Any, progress: float = 1.0) -> "Batch":
+        return Batch(self.x[which], self.y[which], self.trend[which], self.unit, progress)
+
+
+class Objective(ABC):
+    """A model with its loss. `theta` is its weights, in any nesting of lists and tuples."""
+
+    steps = 3000
+    batch_size = 128
+    learning_rate = 0.005
+    momentum = 0.9
+    decay = 0.0  # a pull of every weight toward zero, which makes the network smoother
+    stops_early = False  # can the loss on held-out rows choose when to stop?
+
+    @abstractmethod
+    def start(self, data: Batch, rng: Generator) -> Any:
+        """Random weights to start from."""
+
+    @abstractmethod
+    def loss(self, theta: Any, batch: Batch, rng: Generator) -> float:
+        """What training makes small. It is written in `autograd.numpy`, to be differentiated."""
+
+    @abstractmethod
+    def draw(self, theta: Any, x: Array, rng: Generator) -> Array:
+        """One output for each row of x."""
+
+    def log_density(self, theta: Any, y: Array, x: Array) -> Array:
+        """log q(y | x), if the model has one."""
+        raise ValueError(f"a {type(self).__name__} model can be sampled, but has no density")
+
+
+class Likelihood(Objective):
+    """Any model that has a density is trained the same way: by the mean of −log q(y | x)."""
+
+    stops_early = True
+
+    def loss(self, theta: Any, batch: Batch, rng: Generator) -> float:
+        return -self.log_density(theta, batch.y, batch.x).sum() / len(batch.y)
