@@ -20,11 +20,15 @@ def _default_laws() -> dict[str, Law]:
     return {"two branches": BLURRED, "skewed": skewed(), "Gaussian": heteroscedastic()}
 
 
+MEANS = tuple(tenths / 10 for tenths in range(-10, 11))
+SCALES = tuple(tenths / 10 for tenths in range(1, 16))
+
+
 def gaussian_family(
     laws: Mapping[str, Law] | None = None,
     x: float = 0.0,
-    means: Sequence[float] = tuple(tenths / 10 for tenths in range(-10, 11)),
-    scales: Sequence[float] = tuple(tenths / 10 for tenths in range(1, 16)),
+    means: Sequence[float] = MEANS,
+    scales: Sequence[float] = SCALES,
 ) -> Explorer:
     """Fit N(μ, s²) by hand to the conditional law at one x, and watch the KL divergence."""
     laws = laws or _default_laws()
