@@ -122,3 +122,10 @@ def test_an_assignment_is_recognised_by_its_title_and_functions(two_assignments,
 def test_the_assignment_is_never_guessed(two_assignments, text, message):
     with pytest.raises(ValueError, match=message):
         recognise(text, two_assignments)
+
+
+def test_another_answer_belongs_to_the_question_above_it(tmp_path):
+    cells = list(CELLS.items())
+    cells.insert(list(CELLS).index("question 2"), ("attempt", ("raw", "# Wrong answer")))
+    assignment = read_assignment(write_solution(tmp_path / "a.ipynb", dict(cells)))
+    assert [question.attempts for question in assignment.questions] == [["# Wrong answer"], []]
