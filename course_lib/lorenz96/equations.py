@@ -15,8 +15,8 @@ def two_scale_rates(
 
     .. math::
 
-        \frac{dX_k}{dt} &= (X_{k+1} - X_{k-2})\,X_{k-1} - X_k + F + C_k,
-        \qquad C_k = -\frac{hc}{b} \sum_j Y_{j,k} \\
+        \frac{dX_k}{dt} &= (X_{k+1} - X_{k-2})\,X_{k-1} - X_k + F + C_k \\
+        C_k &= -\frac{hc}{b} \sum_j Y_{j,k} \\
         \frac{dY_{j,k}}{dt} &= -cb\,Y_{j+1,k}\,(Y_{j+2,k} - Y_{j-1,k}) - c\,Y_{j,k}
         + \frac{hc}{b}\,X_k
 

@@ -8,6 +8,7 @@ from sphinx.application import Sphinx
 
 def setup(app: Sphinx) -> dict[str, Any]:
     app.setup_extension("sphinx.ext.napoleon")
+    app.config.napoleon_use_param = False  # or "F, h, b, c" would be four entries with one text
     app.connect("autodoc-skip-member", skip_tuple_fields)
     app.connect("autodoc-process-signature", plain_defaults)
     return {"parallel_read_safe": True, "parallel_write_safe": True}
