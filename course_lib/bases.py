@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
 from math import comb
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.polynomial.legendre import legvander
@@ -15,6 +15,7 @@ from numpy.polynomial.polynomial import polyvander
 from numpy.typing import ArrayLike
 
 from course_lib._internal.arrays import Array, Indices, as_columns, as_vector, require_whole
+from course_lib._internal.frames import Encoding, is_frame
 
 Basis: TypeAlias = Callable[[Array, int], Array]
 
@@ -126,6 +127,8 @@ class Box:
     Parameters
     ----------
     centre, half_width : array, (d,)
+    encoding : optional
+        How a data frame's columns are found by name, and turned into numbers.
 
     Examples
     --------
@@ -138,15 +141,18 @@ class Box:
 
     centre: Array
     half_width: Array
+    encoding: Encoding | None = None
 
     @classmethod
-    def around(cls, x: Array) -> "Box":
-        """The smallest box that holds the rows of x, which is (n, d)."""
+    def around(cls, x: Any) -> "Box":
+        """The smallest box that holds the rows of x, which is (n, d) or a data frame."""
+        encoding = Encoding.of(x) if is_frame(x) else None
+        x = encoding(x) if encoding else x
         low, high = x.min(axis=0) / 2, x.max(axis=0) / 2  # halved first, so that no sum overflows
-        return cls(low + high, np.where(high > low, high - low, 1.0))
+        return cls(low + high, np.where(high > low, high - low, 1.0), encoding)
 
     def __call__(self, x: ArrayLike) -> Array:
-        x = as_columns(x)
+        x = self.encoding(x) if self.encoding else as_columns(x)
         if x.shape[1] != len(self.centre):
             raise ValueError(
                 f"the fit has {len(self.centre)} input(s), but x has {x.shape[1]}; "

@@ -18,6 +18,7 @@ from course_lib._internal.arrays import (
     require_same_rows,
     require_whole,
 )
+from course_lib._internal.frames import repeat_rows
 
 
 def mean_squared_error(y: ArrayLike, prediction: ArrayLike) -> float:
@@ -101,9 +102,8 @@ def draw_many(sample: Callable[..., Array], x: ArrayLike, count: int, seed: Seed
     array([[0.8, 0.8, 0.8]])
     """
     require_whole(count, "count", minimum=1)
-    x = as_columns(x)
-    draws = sample(x.repeat(count, axis=0), np.random.default_rng(seed))
-    return draws.reshape(len(x), count)
+    draws = sample(repeat_rows(x, count), np.random.default_rng(seed))
+    return draws.reshape(-1, count)
 
 
 def crps(y: ArrayLike, draws: ArrayLike) -> float:

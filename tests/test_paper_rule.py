@@ -1,3 +1,4 @@
+import html
 from dataclasses import replace
 
 import numpy as np
@@ -63,7 +64,7 @@ def test_the_four_regimes(degree, tolerance, regime):
     )
     assert result.regime == regime
     assert result.degrees.tolist() == list(range(degree + 1, 16))
-    assert result.regime.headline in result._repr_html_()
+    assert result.regime.headline in html.unescape(result._repr_html_())
 
 
 @pytest.mark.parametrize(("n", "rate"), [(100, 1), (480, 0.62), (1000, 0.12), (2000, 0)])

@@ -15,6 +15,7 @@ from course_lib._internal.arrays import (
     as_pairs,
     as_vectors,
 )
+from course_lib._internal.frames import Encoding, is_frame
 from course_lib._internal.tables import Summarised, Table
 from course_lib._internal.threads import single_threaded
 from course_lib.diagnostics._machinery.families import (
@@ -196,7 +197,7 @@ def paper_rule(
     >>> print(result.regime, result.worst_degree, round(result.max_e, 1))
     I 5 0.4
     """
-    x, y = as_pairs(x, y)
+    x, y = as_pairs(Encoding.of(x)(x) if is_frame(x) else x, y)
     y, prediction = as_vectors(y=y, prediction=prediction)
     schedule = checked_schedule(x, degree, schedule)
     powers, psi = out_of_basis_probes(x, degree, schedule[-1], probes)

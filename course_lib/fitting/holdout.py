@@ -3,11 +3,20 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import ceil
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from course_lib._internal.arrays import Array, Indices, Seed, as_group_codes, as_pairs
+from course_lib._internal.arrays import (
+    Array,
+    Indices,
+    Seed,
+    as_group_codes,
+    as_pairs,
+    require_same_rows,
+)
+from course_lib._internal.frames import Encoding, as_frame, has_output, is_frame, outputs_with_gaps
 from course_lib.fitting._machinery.selection import choose_polynomial
 from course_lib.fitting.least_squares import fit_polynomial
 
@@ -33,12 +42,13 @@ def out_of_fold(x: ArrayLike, y: ArrayLike, degree: int, folds: ArrayLike) -> Ar
     >>> cl.out_of_fold([0, 1, 2, 3], [1, 3, 10, 20], degree=0, folds=["a", "a", "b", "b"])
     array([15., 15.,  2.,  2.])
     """
-    x, y = as_pairs(x, y)
+    x, y, known = _table(x, y)
     codes = as_group_codes(folds, len(y))
     prediction = np.empty(len(y))
     for fold in np.unique(codes):
         held = codes == fold
-        fit = fit_polynomial(x[~held], y[~held], degree)
+        train = known & ~held
+        fit = fit_polynomial(x[train], y[train], degree)
         prediction[held] = fit.predict(x[held])
     return prediction
 
@@ -93,16 +103,28 @@ def fit_and_hold_out(
     >>> cl.fit_and_hold_out(x, [3 * value for value in x]).held_out.sum().item()
     50
     """
-    x, y = as_pairs(x, y)
+    table, y, known = _table(x, y)
+    encoding = Encoding.of(table) if is_frame(table) else None
+    x = encoding(table) if encoding else table
     unit = _units(x, y, groups)
     units = unit.max() + 1
     if units < 4:
         raise ValueError("splitting needs at least 4 groups, or 4 different rows")
     place = np.random.default_rng(seed).permutation(units)[unit]
-    held_out = place % 2 == 1
-    train = _training_rows(x, y, place, ~held_out)
-    predict = choose_polynomial(x[train], y[train], place[train])
-    return Holdout(held_out, predict(x[held_out]), predict, str(predict), len(train))
+    held_out = known & (place % 2 == 1)
+    train = _training_rows(x, y, place, known & ~held_out)
+    predict = choose_polynomial(x[train], y[train], place[train], encoding)
+    return Holdout(held_out, predict(table[held_out]), predict, str(predict), len(train))
+
+
+def _table(x: Any, y: ArrayLike) -> tuple[Any, Array, np.ndarray]:
+    """All the rows, and which of them have an output."""
+    if not is_frame(x):
+        x, y = as_pairs(x, y)
+        return x, y, np.full(len(y), True)
+    x, y = as_frame(x), outputs_with_gaps(y)
+    require_same_rows(x=x, y=y)
+    return x, y, has_output(y)
 
 
 def _units(x: Array, y: Array, groups: ArrayLike | None) -> Indices:

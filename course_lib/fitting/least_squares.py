@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from course_lib._internal.arrays import Array, as_pairs
+from course_lib._internal.arrays import Array
+from course_lib._internal.frames import complete_pairs
 from course_lib._internal.threads import single_threaded
 from course_lib.bases import Basis, Box
 from course_lib.fitting._machinery.features import BasisInBox, expand, is_polynomial
@@ -91,7 +92,7 @@ def fit_basis(x: ArrayLike, y: ArrayLike, basis: Basis, degree: int) -> Fit:
     >>> abs(fit.coefficients).round(1)  # the mean is sin 2πx, the fourth function over √2
     array([0. , 0. , 0. , 0.7])
     """
-    x, y = as_pairs(x, y)
+    x, y = complete_pairs(x, y)
     features = BasisInBox(basis, degree, Box.around(x))
     beta, _, rank, _ = np.linalg.lstsq(features(x), y)
     if rank < len(beta):
@@ -146,7 +147,7 @@ class DegreePath:
 
     def mean_squared_errors(self, x: ArrayLike, y: ArrayLike) -> Array:
         """The mean squared error of each degree on these pairs."""
-        x, y = as_pairs(x, y)
+        x, y = complete_pairs(x, y)
         return np.mean((y - self.predict(x)) ** 2, axis=1)
 
 
@@ -175,7 +176,7 @@ def fit_degree_path(x: ArrayLike, y: ArrayLike, max_degree: int) -> DegreePath:
     >>> path[2]
     Fit(-1 + 3 x^2)
     """
-    x, y = as_pairs(x, y)
+    x, y = complete_pairs(x, y)
     polynomials, Q = orthonormalise(x, max_degree)
     centred = y - y.mean()
     beta = Q.T @ centred / len(y)

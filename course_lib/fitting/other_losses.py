@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import linprog
 
-from course_lib._internal.arrays import Array, as_pairs, require_between
+from course_lib._internal.arrays import Array, require_between
+from course_lib._internal.frames import complete_pairs
 from course_lib._internal.threads import single_threaded
 from course_lib.fitting.least_squares import Fit, fit_polynomial
 
@@ -112,7 +113,7 @@ def _least_squares_start(
     x: ArrayLike, y: ArrayLike, degree: int
 ) -> tuple[Fit, Array, Array, float]:
     """Solvers work on the least-squares residual in units of its std, whatever the units of y."""
-    x, y = as_pairs(x, y)
+    x, y = complete_pairs(x, y)
     start = fit_polynomial(x, y, degree)
     Q = start.features(x)
     residual = y - Q @ start.coefficients

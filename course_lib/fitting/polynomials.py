@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from course_lib._internal.arrays import Array, Indices, as_columns
+from course_lib._internal.frames import Encoding, default_names
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -22,6 +23,8 @@ class Polynomial:
     powers : array, (terms, d)
         The power :math:`p` of each input in each term.
     coefficients : array, (terms,)
+    encoding : optional
+        For a fit to a data frame, how its columns become the inputs.
 
     Examples
     --------
@@ -35,9 +38,18 @@ class Polynomial:
 
     powers: Indices
     coefficients: Array
+    encoding: Encoding | None = None
+
+    @property
+    def names(self) -> list[str]:
+        """What each column of `powers` stands for."""
+        if self.encoding is None:
+            return default_names(self.powers.shape[1])
+        names = [name for _, name in self.encoding.features]
+        return [name if name.isidentifier() else f"[{name}]" for name in names]
 
     def __call__(self, x: ArrayLike) -> Array:
-        x = as_columns(x)
+        x = self.encoding(x) if self.encoding else as_columns(x)
         if x.shape[1] != self.powers.shape[1]:
             raise ValueError(f"x must have the shape (n, {self.powers.shape[1]}), not {x.shape}")
         monomials = np.prod(x[:, None, :] ** self.powers, axis=2)
@@ -45,17 +57,17 @@ class Polynomial:
 
     def __repr__(self) -> str:
         terms = [
-            _term(coefficient, powers)
+            _term(coefficient, powers, self.names)
             for powers, coefficient in zip(self.powers, self.coefficients, strict=True)
             if coefficient != 0
         ]
         return " + ".join(terms).replace("+ -", "- ") or "0"
 
 
-def _term(coefficient: float, powers: Indices) -> str:
+def _term(coefficient: float, powers: Indices, names: list[str]) -> str:
     factors = []
     for axis in np.flatnonzero(powers):
-        name = "x" if len(powers) == 1 else f"x[{axis}]"
+        name = names[axis]
         factors.append(name if powers[axis] == 1 else f"{name}^{powers[axis]}")
     number = f"{coefficient:.6g}"
     if factors and number in ("1", "-1"):

@@ -11,7 +11,8 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 from scipy.optimize import minimize
 
-from course_lib._internal.arrays import Array, Seed, as_pairs, as_vector, as_vectors, for_each
+from course_lib._internal.arrays import Array, Seed, as_vector, as_vectors, for_each
+from course_lib._internal.frames import complete_pairs
 from course_lib._internal.threads import single_threaded
 from course_lib.fitting._machinery.orthogonal import orthonormalise
 from course_lib.fitting.least_squares import Fit, fit_polynomial
@@ -74,6 +75,7 @@ class GaussianFit:
 
     def nll(self, x: ArrayLike, y: ArrayLike) -> float:
         """The mean negative log-likelihood of these pairs."""
+        x, y = complete_pairs(x, y)
         return gaussian_nll(y, self.mean(x), self.std(x))
 
 
@@ -98,7 +100,7 @@ def fit_gaussian(x: ArrayLike, y: ArrayLike, mean_degree: int, scale_degree: int
     >>> model.mean([0, 1]).round(3), model.std([0, 1]).round(3)
     (array([5., 5.]), array([1., 3.]))
     """
-    x, y = as_pairs(x, y)
+    x, y = complete_pairs(x, y)
     start = fit_polynomial(x, y, mean_degree)
     scale_features, Q_s = orthonormalise(x, scale_degree)
     Q_mu = start.features(x)

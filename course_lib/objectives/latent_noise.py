@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from course_lib._internal.arrays import Array, Seed, as_pairs, require_between, require_whole
+from course_lib._internal.arrays import Array, Seed, require_between, require_whole
+from course_lib._internal.frames import complete_pairs
 from course_lib._internal.threads import single_threaded
 from course_lib.fitting._machinery.orthogonal import orthonormalise
 from course_lib.laws import NODES, WEIGHTS, Law
@@ -98,7 +99,7 @@ def train_latent_noise(
     >>> run.std([0.5], step=0), run.std([0.5]).round(1)
     (array([0.8]), array([0.]))
     """
-    x, y = as_pairs(x, y)
+    x, y = complete_pairs(x, y)
     require_whole(steps, "steps", minimum=1)
     require_between(initial_scale, "initial_scale", 0, 1e100)
     rng = np.random.default_rng(seed)

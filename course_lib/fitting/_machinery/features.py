@@ -1,6 +1,6 @@
 """The two kinds of feature that a fit can have, and the ordinary polynomial that each spans."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -45,7 +45,7 @@ def expand(features: OrthonormalPolynomials | BasisInBox, beta: Array) -> Polyno
         negligible = np.abs(coefficients) * reach < ROUNDING * size
     coefficients[negligible] = 0
     coefficients[(reach == 0) | np.isinf(reach)] = np.nan
-    return Polynomial(powers, coefficients)
+    return Polynomial(powers, coefficients, box.encoding)
 
 
 def _expanded_features(features: OrthonormalPolynomials, powers: list[list[int]]) -> Array:
@@ -71,4 +71,6 @@ def _as_orthonormal(features: BasisInBox, beta: Array) -> tuple[OrthonormalPolyn
     u = np.random.default_rng(0).uniform(-1, 1, (20 * len(beta), len(box.centre)))
     x = box.centre + box.half_width * u
     orthonormal, Q = orthonormalise(x, features.degree)
-    return orthonormal, Q.T @ (features(x) @ beta) / len(x)
+    values = features.basis(u, features.degree) @ beta
+    named = replace(orthonormal, box=replace(orthonormal.box, encoding=box.encoding))
+    return named, Q.T @ values / len(x)

@@ -8,7 +8,7 @@ the Arnoldi process. It spans the same polynomials, and amounts to one QR factor
 
 from dataclasses import dataclass
 from math import comb
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -48,18 +48,18 @@ class OrthonormalPolynomials:
         return OrthonormalPolynomials(self.box, self.steps[: count - 1], self.degrees[:count])
 
 
-def orthonormalise(x: Array, degree: int) -> tuple[OrthonormalPolynomials, Array]:
+def orthonormalise(x: Any, degree: int) -> tuple[OrthonormalPolynomials, Array]:
     """The polynomials up to a total degree, and their values Q on x, with QᵀQ / n = I.
 
     A polynomial that repeats earlier ones on these data (the square of a 0/1 input, say) is left
     out, which changes no fitted value.
     """
     require_whole(degree, "degree")
-    n, inputs = x.shape
-    count = comb(degree + inputs, inputs)
-    _require_enough_data(x, degree, count)
     box = Box.around(x)
     u = box(x)
+    n, inputs = u.shape
+    count = comb(degree + inputs, inputs)
+    _require_enough_data(u, degree, count)
     # What is left of a repeated polynomial is rounding error, in the sums or in x itself.
     rounding = 1e-11 + 4 * np.finfo(float).eps * np.max(
         np.abs(box.centre) / box.half_width, where=u.any(axis=0), initial=0

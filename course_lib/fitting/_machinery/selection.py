@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from course_lib._internal.arrays import Array, Indices, as_columns
+from course_lib._internal.frames import Encoding
 from course_lib.bases import affordable_degree
 from course_lib.fitting.least_squares import DegreePath, Fit, fit_degree_path
 
@@ -36,8 +37,10 @@ class Inputs:
 class ChosenPolynomial:
     inputs: Inputs
     fit: Fit
+    encoding: Encoding | None
 
     def __call__(self, x: ArrayLike) -> Array:
+        x = self.encoding(x) if self.encoding else x
         return self.fit.predict(self.inputs(x))
 
     def __str__(self) -> str:
@@ -45,8 +48,10 @@ class ChosenPolynomial:
         return f"a polynomial of degree {self.fit.degree} in {inputs}"
 
 
-def choose_polynomial(x: Array, y: Array, unit: Indices) -> ChosenPolynomial:
-    """Rows that share a `unit` stay in one fold."""
+def choose_polynomial(
+    x: Array, y: Array, unit: Indices, encoding: Encoding | None
+) -> ChosenPolynomial:
+    """Rows that share a `unit` stay in one fold. `encoding` is what made x from a data frame."""
     fold = np.unique(unit, return_inverse=True)[1] % FOLDS
     folds = [fold == k for k in np.unique(fold)]
     if len(y) >= AMPLE_ROWS:
@@ -62,7 +67,7 @@ def choose_polynomial(x: Array, y: Array, unit: Indices) -> ChosenPolynomial:
     noise = 0.5 / np.sqrt(len(y))
     good = errors[best] <= errors[best].min() * (1 + noise)
     path = _longest_path(versions[best](x), y, int(good.argmax()))
-    return ChosenPolynomial(versions[best], path[-1])
+    return ChosenPolynomial(versions[best], path[-1], encoding)
 
 
 def _inside(x: Array, training: Array) -> Array:
