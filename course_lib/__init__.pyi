@@ -23,6 +23,7 @@ from .fitting.least_squares import fit_polynomial as fit_polynomial
 from .fitting.other_losses import fit_median as fit_median
 from .fitting.other_losses import fit_mode as fit_mode
 from .fitting.other_losses import fit_quantile as fit_quantile
+from .fitting.stack import fit_stack as fit_stack
 from .laws import TwoBranch as TwoBranch
 from .objectives.conditional import fit_conditional as fit_conditional
 from .objectives.divergence import cross_entropy as cross_entropy

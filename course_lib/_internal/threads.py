@@ -5,15 +5,22 @@ each other, and the same work takes many times longer.
 """
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from functools import cache, wraps
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
-_controller = cache(ThreadpoolController)  # made on first use, when NumPy's BLAS is loaded
+
+@cache
+def _controller() -> ThreadpoolController:
+    """Made on first use. It controls only what is loaded by then, and SciPy has its own BLAS."""
+    import scipy.linalg  # noqa: F401
+
+    return ThreadpoolController()
 
 
 def single_threaded(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
@@ -23,3 +30,13 @@ def single_threaded(function: Callable[Arguments, Result]) -> Callable[Arguments
             return function(*args, **kwargs)
 
     return limited
+
+
+def one_thread_here() -> AbstractContextManager[Any]:
+    """For a worker that already has a core to itself. OpenMP's limit is kept for each thread."""
+    return _openmp().limit(limits=1)
+
+
+@cache
+def _openmp() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="openmp")  # on first use, after scikit-learn's
