@@ -1,8 +1,8 @@
-PYTHON ?= python3
+PYTHON ?= $(firstword $(wildcard .venv/bin/python) python3)
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: serve book lab lecture pdf test lint lock
+.PHONY: serve book lab lecture pdf test lint lock wheels
 
 serve: $(INSTALLED)
 	$(BIN)/course book --serve
@@ -29,15 +29,15 @@ lint: $(INSTALLED)
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/course exercises --check
 
-# Run this after changing the dependencies in pyproject.toml.
+# Run these two after changing the dependencies in pyproject.toml.
 lock:
-	$(BIN)/uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
-		--no-annotate --quiet --custom-compile-command "make lock" -o requirements.txt
+	$(BIN)/uv pip compile pyproject.toml --extra book --extra lab --extra dev --universal \
+		--python-version 3.11 --no-annotate --quiet --custom-compile-command "make lock" \
+		-o requirements.txt
 
-$(INSTALLED): requirements.txt pyproject.toml
-	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else \
-		"The course needs Python 3.11 or later. Name one: make PYTHON=python3.12 ...")'
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet -r requirements.txt
-	$(BIN)/python -m pip install --quiet --no-deps -e .
+wheels: $(INSTALLED)
+	$(BIN)/python benchmarks/lock.py
+
+$(INSTALLED): requirements.txt pyproject.toml course_tools/install/build_hook.py
+	$(PYTHON) -m course_tools.install.environment
 	touch $@

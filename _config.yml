@@ -51,7 +51,6 @@ sphinx:
     add_module_names: false
     toc_object_entries: false
     myst_heading_anchors: 3
-    mathjax_path: mathjax/tex-chtml-full.js
     html_context:
       default_mode: auto
     html_theme_options:

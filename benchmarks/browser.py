@@ -72,9 +72,9 @@ def jupyter_lab(folder):
         )
     try:
         while not (found := [p for p in private.glob("jpserver-*.json") if p.stat().st_size]):
-            assert server.poll() is None, (folder / "lab.log").read_text()
+            assert server.poll() is None, (folder / "lab.log").read_text(encoding="utf-8")
             time.sleep(0.2)
-        port = json.loads(found[0].read_text())["port"]
+        port = json.loads(found[0].read_text(encoding="utf-8"))["port"]
         yield lambda notebook: f"http://127.0.0.1:{port}/lab/tree/{notebook}?token={token}&reset"
     finally:
         server.terminate()

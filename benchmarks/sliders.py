@@ -87,7 +87,7 @@ def in_the_book(browser):
     with served(site) as address:
         page = browser.new_page(viewport={"width": 1280, "height": 900})
         for path in sorted(site.glob("book/[0-9]*.html")):
-            data = re.findall(r'data-frames="([^"]+)"', path.read_text())
+            data = re.findall(r'data-frames="([^"]+)"', path.read_text(encoding="utf-8"))
             if not data:
                 continue
             page.goto(f"{address}/book/{path.name}", wait_until="networkidle")

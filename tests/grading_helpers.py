@@ -1,5 +1,8 @@
 import csv
+import os
+import sys
 
+import pytest
 from browser import ROOT
 from conftest import need
 
@@ -12,11 +15,15 @@ NO_SANDBOX = why_no_sandbox()
 
 
 def need_sandbox():
+    if sys.platform != "linux":
+        pytest.skip("the sandbox needs Linux")
     need(not NO_SANDBOX, "A working bubblewrap")
 
 
 def grade(source, out, *options):
     """Run `course grade`, and return its rows by file. This code is ours, so it may run bare."""
+    if not hasattr(os, "fork"):
+        pytest.skip("grading needs fork")
     bare = ["--no-sandbox"] if NO_SANDBOX else []
     assert cli.main(["grade", str(source), "--out", str(out), *bare, *options]) == 0
     with (out / "grades.csv").open(encoding="utf-8", newline="") as file:

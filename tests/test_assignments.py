@@ -11,6 +11,7 @@ from handed_in import answered, notebook
 
 from course_tools import cli
 from course_tools.grading.assignments import read_assignment
+from course_tools.install.cell import install_code
 
 # Remembers its first result, and gives that whatever it is asked.
 CONSTANT = """
@@ -34,6 +35,10 @@ def marks(tmp_path_factory):
         files[f"{each.name}/right.ipynb"] = notebook(answered(each))
         constant = [CONSTANT.format(name) for name in each.names]
         files[f"{each.name}/constant.ipynb"] = notebook(answered(each) + constant)
+        # As the site hands it out, and as it was handed out before it had a cell that installs.
+        _, *rest = answered(each)
+        files[f"{each.name}/download.ipynb"] = notebook([install_code("course.whl"), *rest])
+        files[f"{each.name}/earlier.ipynb"] = notebook(rest)
         for kind, label in [("wrong", "# Wrong answer"), ("other", "# Another right answer")]:
             attempts = {
                 f"q{q.number}": a for q in each.questions for a in q.attempts if a.startswith(label)
@@ -46,10 +51,11 @@ def marks(tmp_path_factory):
 @pytest.mark.parametrize("assignment", ASSIGNMENTS, ids=lambda each: each.name)
 def test_right_answers_get_everything_and_others_nothing(marks, assignment):
     full = [str(question.points) for question in assignment.questions]
-    for kind in ("right", "other", "blank", "wrong", "constant"):
+    right = ("right", "other", "download", "earlier")
+    for kind in (*right, "blank", "wrong", "constant"):
         row = marks[0][f"{assignment.name}/{kind}.ipynb"]
         earned = [row[f"q{question.number}"] for question in assignment.questions]
-        expected = full if kind in ("right", "other") else ["0"] * len(full)
+        expected = full if kind in right else ["0"] * len(full)
         assert (kind, row["assignment"], earned) == (kind, assignment.name, expected)
 
 

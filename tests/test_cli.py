@@ -19,7 +19,7 @@ def test_new_never_overwrites_and_restores_what_is_missing(tmp_path, capsys):
     edited.write_text("my work")
     deleted.unlink()
     assert cli.main(["new", str(target)]) == 0
-    assert edited.read_text() == "my work"
+    assert edited.read_text(encoding="utf-8") == "my work"
     assert deleted.read_bytes() == (ROOT / "_toc.yml").read_bytes()
     assert cli.main(["new", str(edited)]) == 1
     assert "is a file" in capsys.readouterr().err
@@ -52,7 +52,9 @@ def test_the_wheel_alone_makes_and_builds_a_course(tmp_path, distributions):
 
     def course(*arguments, cwd):
         command = [sys.executable, "-m", "course_lib", *arguments]
-        return subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True)
+        return subprocess.run(
+            command, cwd=cwd, env=environment, capture_output=True, errors="replace"
+        )
 
     mine = tmp_path / "mine"
     assert course("new", "mine", cwd=tmp_path).returncode == 0
@@ -61,10 +63,10 @@ def test_the_wheel_alone_makes_and_builds_a_course(tmp_path, distributions):
     )
     (mine / "_toc.yml").write_text("format: jb-book\nroot: book/00-welcome\n")
     assert course("book", cwd=mine / "book").returncode == 0
-    assert "data-frames" in (mine / "_build/html/book/00-welcome.html").read_text()
+    assert "data-frames" in (mine / "_build/html/book/00-welcome.html").read_text(encoding="utf-8")
 
     page = mine / "book/00-welcome.ipynb"
-    page.write_text(page.read_text().replace("first_look()", "no_such_explorer()"))
+    page.write_bytes(page.read_bytes().replace(b"first_look()", b"no_such_explorer()"))
     failed = course("book", cwd=mine)
     assert failed.returncode == 1
     assert "00-welcome" in failed.stderr and "no_such_explorer" in failed.stderr

@@ -125,5 +125,7 @@ def test_the_html_report_keeps_names_as_text_and_spares_other_files(run, tmp_pat
     name, page = "<script>$\\x$", tmp_path / "report.html"
     for _ in range(2):
         assert run(CLEAN.replace("size", name), "--html", str(page), x=name)["regime"] == "III"
-    assert "<script>" not in page.read_text() and "data:image/png" in page.read_text()
+    assert "<script>" not in page.read_text(
+        encoding="utf-8"
+    ) and "data:image/png" in page.read_text(encoding="utf-8")
     assert "not an earlier report" in run(CLEAN, "--html", str(tmp_path / "data.csv"))

@@ -14,9 +14,12 @@ import pytest
 from browser import ROOT
 from grading_helpers import ASSIGNMENTS, NO_SANDBOX, grade, grade_files, need_sandbox
 from handed_in import BROKEN_CELLS, answered, notebook
+from small_assignment import needs_fork
 
 from course_tools import cli
 from course_tools.grading.submissions import student_of
+
+pytestmark = needs_fork
 
 FIRST = ASSIGNMENTS[0]
 GOOD, FULL = answered(FIRST), str(FIRST.points)
@@ -119,7 +122,7 @@ def test_unseeded_randomness_repeats(tmp_path):
     cell = "import random\nsources = np.random.default_rng(), np.random, random\n"
     cell += "raise ValueError([source.random() for source in sources])"
     grade_files(tmp_path, {f"{i}.ipynb": notebook([*GOOD, cell]) for i in range(4)})
-    lines = (tmp_path / "out/journal.jsonl").read_text().split("\n")[1:]
+    lines = (tmp_path / "out/journal.jsonl").read_text(encoding="utf-8").split("\n")[1:]
     [error] = {json.loads(line)["cell_errors"][0] for line in lines}
     assert "ValueError: [0." in error
 
@@ -139,7 +142,7 @@ def test_the_sandbox_keeps_a_submission_in(tmp_path):
         ]
         sources = [*GOOD, *refused, "open('left-by-an-earlier-student', 'w').close()"]
         rows = grade_files(tmp_path, {f"{i}.ipynb": notebook(sources) for i in range(4)})
-    for line in (tmp_path / "out/journal.jsonl").read_text().split("\n")[1:]:
+    for line in (tmp_path / "out/journal.jsonl").read_text(encoding="utf-8").split("\n")[1:]:
         assert len(json.loads(line)["cell_errors"]) == len(refused)
     assert [row["score"] for row in rows.values()] == [FULL] * 4
 
@@ -152,7 +155,7 @@ def test_without_a_sandbox_it_refuses_unless_told(tmp_path, monkeypatch, capsys)
     assert grade(tmp_path / "a.ipynb", tmp_path / "out", "--no-sandbox")["a.ipynb"]["score"] == FULL
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("how", ["SIGINT", "SIGKILL"])
 def test_an_interrupted_run_keeps_its_grades_and_resumes(tmp_path, how):
     source, out = tmp_path / "in", tmp_path / "out"
     source.mkdir()
@@ -165,14 +168,14 @@ def test_an_interrupted_run_keeps_its_grades_and_resumes(tmp_path, how):
         assert process.poll() is None
         time.sleep(0.02)
     family = process.children(recursive=True)
-    process.send_signal(how)
+    process.send_signal(signal.Signals[how])
     process.wait(60)
     assert all(p.status() == "zombie" for p in psutil.wait_procs(family, timeout=3)[1])
-    kept = (out / "journal.jsonl").read_text()
+    kept = (out / "journal.jsonl").read_text(encoding="utf-8")
     assert 1 <= kept.count("\n") < 8
     assert cli.main(command) == 1  # earlier results are not overwritten unasked
     assert [row["score"] for row in grade(source, out, "--resume").values()] == [FULL] * 8
-    journal = (out / "journal.jsonl").read_text()
+    journal = (out / "journal.jsonl").read_text(encoding="utf-8")
     assert journal.startswith(kept) and journal.count("\n") == 8
 
 
@@ -190,7 +193,7 @@ def test_the_gradescope_bundle_runs_on_the_published_layout(tmp_path):
     def results(content):
         (root / "submission/mine.ipynb").write_text(content, encoding="utf-8")
         subprocess.run(["bash", root / "run_autograder"], cwd=root, env=environment, check=True)
-        return json.loads((root / "results/results.json").read_text())
+        return json.loads((root / "results/results.json").read_text(encoding="utf-8"))
 
     tests = results(notebook(answered(FIRST, q2="")))["tests"]
     assert [test["score"] for test in tests] == [

@@ -9,8 +9,10 @@ import nbformat
 import pypdf
 import pytest
 from browser import ROOT, picture, press, served
+from bs4 import BeautifulSoup
 
 from course_tools import cli
+from course_tools.site.slides import deck
 
 CHAPTERS = [path.stem for path in sorted((ROOT / "book").glob("[0-9]*.ipynb"))][1:]
 OVERFLOWING = """() => slides.flatMap((slide, i) => {
@@ -59,17 +61,49 @@ def small_course(tmp_path, monkeypatch):
 
 
 def test_launch_buttons_appear_once_the_address_is_set(site, small_course):
-    assert not re.search("mybinder|colab.research", (site / "book/00-welcome.html").read_text())
-    config = small_course / "_config.yml"
-    config.write_text(
-        config.read_text().replace('  url: ""', "  url: https://github.com/OWNER/NAME")
+    assert not re.search(
+        "mybinder|colab.research", (site / "book/00-welcome.html").read_text(encoding="utf-8")
     )
+    config = small_course / "_config.yml"
+    address = b"  url: https://github.com/OWNER/NAME"
+    config.write_bytes(config.read_bytes().replace(b'  url: ""', address))
+    with (small_course / "_toc.yml").open("a", encoding="utf-8") as contents:
+        contents.write("chapters:\n- file: book/01-one-to-many\n")
     subprocess.run([sys.executable, "-m", "course_lib", "book"], check=True)
-    page = (small_course / "_build/html/book/00-welcome.html").read_text()
+    page = (small_course / "_build/html/book/00-welcome.html").read_text(encoding="utf-8")
     assert "mybinder.org/v2/gh/OWNER/NAME/main?urlpath=lab/tree/book/00-welcome.ipynb" in page
     assert "github/OWNER/NAME/blob/gh-pages/_sources/book/00-welcome.ipynb" in page
-    download = (small_course / "_build/html/_sources/book/00-welcome.ipynb").read_text()
-    assert "pip install --quiet git+https://github.com/OWNER/NAME" in download
+    built = small_course / "_build/html"
+    [exercise] = built.glob("_downloads/*/*.ipynb")
+    chapter = (built / "book/01-one-to-many.html").read_text(encoding="utf-8")
+    assert f"github/OWNER/NAME/blob/gh-pages/{exercise.relative_to(built).as_posix()}" in chapter
+    for download in (built / "_sources/book/00-welcome.ipynb", exercise):
+        code = nbformat.read(download, as_version=4).cells[1].source
+        assert '%pip install --quiet "git+https://github.com/OWNER/NAME"' in code
+
+
+def test_the_address_of_the_site_is_where_a_download_gets_the_wheel(small_course):
+    config = small_course / "_config.yml"
+    address = b"\nhtml:\n  baseurl: https://school.example/course/"
+    config.write_bytes(config.read_bytes().replace(b"\nhtml:", address))
+    subprocess.run([sys.executable, "-m", "course_lib", "book"], check=True)
+    [wheel] = small_course.glob("_build/html/_static/*.whl")
+    download = nbformat.read(small_course / "_build/html/_sources/book/00-welcome.ipynb", 4)
+    assert f'"https://school.example/course/_static/{wheel.name}"' in download.cells[1].source
+
+
+def test_a_title_is_text_in_the_slides():
+    page = "<article><section><h1>a &lt;b&gt;</h1><p><em>c</em></p></section></article>"
+    slides = deck(BeautifulSoup(page, "html.parser").article)
+    assert "<h1>a &lt;b&gt;</h1><p><em>c</em></p>" in slides and "<b>" not in slides
+
+
+def test_the_page_for_printing_is_typeset_from_a_file(open_tab, site):
+    tab = open_tab()
+    tab.page.goto((site / "print/index.html").as_uri(), timeout=120_000)
+    tab.page.evaluate("MathJax.startup.promise.then(() => document.fonts.ready).then(() => null)")
+    assert tab.page.locator("mjx-container").count() == tab.page.locator(".math").count() > 1000
+    assert tab.errors == tab.outside == []
 
 
 def test_prepare_runs_a_download_and_reports_a_broken_chapter(site, small_course, capsys):

@@ -21,6 +21,7 @@ from browser import ROOT
 
 import course_lib
 from course_tools import cli
+from course_tools.site import typesetting
 
 RELEASED = Path(__file__).parent / "released"
 ARCHIVE = zipfile.ZipFile(RELEASED / "8d66d1b.zip")
@@ -153,6 +154,7 @@ def test_a_released_folder_builds_whole_and_is_left_as_it_was(folder):
     for page in (folder / "_build/html").glob("book/*.html"):
         for script in re.findall(r'<script[^>]* src="([^"?]+)', page.read_text(encoding="utf-8")):
             assert (page.parent / script).is_file()
+    assert typesetting.SCRIPT in (folder / "_build/html/book/notation.html").read_text("utf-8")
 
 
 def test_the_released_exercises_set_themselves_up(folder):

@@ -86,7 +86,10 @@ def test_solutions_are_folded_with_their_code(open_tab, address):
 def test_only_the_book_is_published_and_explorer_data_is_small(site):
     assert {path.name for path in (site / "_sources").iterdir()} == {"book"}
     for page in site.glob("book/*.html"):
-        assert sum(map(len, re.findall(r'data-frames="([^"]+)"', page.read_text()))) < 1e6
+        assert (
+            sum(map(len, re.findall(r'data-frames="([^"]+)"', page.read_text(encoding="utf-8"))))
+            < 1e6
+        )
 
 
 @pytest.mark.parametrize("name", ALL_PAGES)
@@ -109,3 +112,20 @@ def test_a_quiz_answers_at_once(open_tab, address):
     assert not reason.is_visible()
     page.locator("summary", has_text="40%").click()
     assert reason.is_visible()
+
+
+def test_a_screen_reader_gets_mathml_and_speech_on_request(open_tab, address):
+    tab = open_tab()
+    page = visit(tab, address, PAGES[0])
+    assert page.locator("mjx-assistive-mml math").count() == page.locator("mjx-container").count()
+    for setting in ("enrich", "speech", "braille"):
+        page.evaluate(f"MathJax.startup.document.menu.menu.pool.lookup('{setting}').setValue(true)")
+        page.evaluate("MathJax.whenReady(() => null)")
+    page.locator("mjx-container[data-semantic-speech][data-semantic-braille]").first.wait_for()
+    assert tab.errors == tab.outside == []
+
+
+def test_a_big_bracket_is_smaller_than_a_bigger_one(open_tab, address):
+    page = visit(open_tab(), address, PAGES[0])
+    bracket = "(size) => MathJax.tex2chtml(`${size}[`).querySelector('mjx-mo').innerHTML"
+    assert page.evaluate(bracket, "\\big") != page.evaluate(bracket, "\\Big")

@@ -17,7 +17,7 @@ jobs:
   publish:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - name: Refuse a public repository that holds the solutions
         if: ${{ !github.event.repository.private }}
         run: |
@@ -25,10 +25,9 @@ jobs:
             echo "::error::solutions/ is public. See docs/publishing.md."
             exit 1
           fi
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.12"
-          cache: pip
       - run: make book
       - name: Push the site
         run: |

@@ -1,11 +1,14 @@
 """The `course` command. Each subcommand imports what it needs only when it runs."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import Any
+
+EXTRAS = {"book": "book", "pdf": "book", "lab": "lab", "prepare": "lab"}  # by command
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -67,18 +70,29 @@ def _add_diagnose(parser: argparse.ArgumentParser) -> None:
     add("--json", action="store_true", help="print JSON")
     add("--html", type=Path, metavar="REPORT", help="also write a report with plots")
     add(
-        "--decimal", choices=[".", ","], metavar="MARK", help="'.' or ',', if the file is ambiguous"
+        "--decimal", choices=[".", ","], metavar="MARK", help='"." or ",", if the file is ambiguous'
     )
     add("--sheet", help="the sheet of a workbook, if several have the columns")
 
 
+def _never_fail_on_a_letter() -> None:
+    """Windows gives a pipe or a file an encoding that lacks ε, and many students' names."""
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.encoding.lower() != "utf-8":
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
 def main(argv: Sequence[str] | None = None) -> int:
+    _never_fail_on_a_letter()
     parser = build_parser()
     arguments, others = parser.parse_known_args(argv)
     if others and arguments.command != "lab":
         parser.error(f"unrecognized arguments: {' '.join(others)}")
     arguments.others = others
     try:
+        if extra := EXTRAS.get(arguments.command):
+            from course_tools.install.requirements import require_extra
+
+            require_extra(extra)
         return import_module(f"{__name__}.{arguments.command}").run(arguments)
     except BrokenPipeError:  # as under `| head`
         return 0

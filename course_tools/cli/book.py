@@ -61,13 +61,17 @@ class QuietHandler(SimpleHTTPRequestHandler):
         """A line for every font would bury the address."""
 
 
-def make_server(site: Path, port: int | None) -> ThreadingHTTPServer:
+class Server(ThreadingHTTPServer):
+    allow_reuse_address = os.name != "nt"  # on Windows it would share a port that is taken
+
+
+def make_server(site: Path, port: int | None) -> Server:
     handler = partial(QuietHandler, directory=str(site))
     try:
-        return ThreadingHTTPServer(("127.0.0.1", 8000 if port is None else port), handler)
+        return Server(("127.0.0.1", 8000 if port is None else port), handler)
     except OSError as error:
         if error.errno != errno.EADDRINUSE:
             raise
         if port is not None:
             raise ValueError(f"port {port} is taken; choose another with --port") from None
-        return ThreadingHTTPServer(("127.0.0.1", 0), handler)
+        return Server(("127.0.0.1", 0), handler)

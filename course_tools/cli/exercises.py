@@ -25,7 +25,7 @@ def run(arguments: Namespace) -> int:
             raise ValueError(f"{folder / name} has been run, and may hold work; move it away first")
     folder.mkdir(exist_ok=True)
     for name in stale:
-        (folder / name).write_text(wanted[name], encoding="utf-8")
+        (folder / name).write_text(wanted[name], encoding="utf-8", newline="\n")
     print(f"Wrote {len(stale)} of {len(wanted)} exercises to {folder}")
     return 0
 

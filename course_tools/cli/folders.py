@@ -1,15 +1,19 @@
-"""Where things are: the course's own material, the user's copy, the solutions, a browser."""
+"""Where things are: the user's copy of the course, the solutions, a browser."""
 
 import os
 import shutil
 from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1]
-
-
-def material() -> Path:
-    """A wheel carries the chapters inside the package. In a checkout they are beside it."""
-    return PACKAGE / "material" if (PACKAGE / "material").is_dir() else PACKAGE.parent
+BROWSERS = ["chromium", "chromium-browser", "google-chrome", "chrome", "microsoft-edge", "msedge"]
+# Windows and macOS do not put a browser on PATH.
+WINDOWS_FOLDERS = ["PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA"]
+WINDOWS_BROWSERS = [
+    "Chromium/Application/chrome.exe",
+    "Google/Chrome/Application/chrome.exe",
+    "Microsoft/Edge/Application/msedge.exe",
+]
+MAC_BROWSERS = ["Chromium", "Google Chrome", "Microsoft Edge"]
 
 
 def course_root() -> Path:
@@ -29,5 +33,17 @@ def solutions_folder() -> Path:
 
 
 def find_chromium() -> str | None:
-    names = ["chromium", "chromium-browser", "google-chrome"]
-    return next(filter(None, map(shutil.which, [os.environ.get("CHROMIUM", ""), *names])), None)
+    """Chromium, Chrome or Edge: the one named in CHROMIUM, or one on PATH or in its usual place."""
+    windows = [
+        Path(os.environ[folder], program)
+        for program in WINDOWS_BROWSERS
+        for folder in WINDOWS_FOLDERS
+        if folder in os.environ
+    ]
+    mac = [
+        folder / f"{name}.app/Contents/MacOS/{name}"
+        for name in MAC_BROWSERS
+        for folder in (Path("/Applications"), Path.home() / "Applications")
+    ]
+    places = [os.environ.get("CHROMIUM", ""), *BROWSERS, *map(str, windows + mac)]
+    return next(filter(None, map(shutil.which, places)), None)

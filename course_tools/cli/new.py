@@ -1,20 +1,18 @@
 """`course new DIR`: a student's own copy."""
 
-import shlex
+import re
 from argparse import Namespace
 
-from course_tools.cli.folders import material
-
-HANDED_OUT = ["_config.yml", "_toc.yml", "book/*.ipynb", "book/*.md", "exercises/*.ipynb"]
+from course_tools.install.contents import material
 
 
 def run(arguments: Namespace) -> int:
-    source, target = material(), arguments.directory.expanduser()
+    target = arguments.directory.expanduser()
     if target.exists() and not target.is_dir():
         raise ValueError(f"{target} is a file, not a folder")
     added = kept = 0
-    for original in (path for pattern in HANDED_OUT for path in sorted(source.glob(pattern))):
-        copy = target / original.relative_to(source)
+    for name, original in material().items():
+        copy = target / name
         copy.parent.mkdir(parents=True, exist_ok=True)
         try:
             with copy.open("xb") as file:
@@ -22,6 +20,9 @@ def run(arguments: Namespace) -> int:
             added += 1
         except FileExistsError:
             kept += 1
-    print(f"Added {added} files to {target}" + f", and kept the {kept} already there" * (kept > 0))
-    print(f"Next: cd {shlex.quote(str(target))}, then `course lab` or `course book --serve`")
+    others = f", and kept the {kept} already there" if kept else ""
+    print(f"Added {added} files to {target}{others}")
+    plain = re.fullmatch(r"[\w/\\:.-]+", str(target))
+    folder = target if plain else f'"{target}"'  # cmd knows no single quotes
+    print(f"Next: cd {folder}, then `course lab` or `course book --serve`")
     return 0

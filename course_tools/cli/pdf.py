@@ -11,7 +11,7 @@ from course_tools.cli.folders import course_root, find_chromium
 
 def run(arguments: Namespace) -> int:
     if not (browser := find_chromium()):
-        raise ValueError("this needs Chromium or Chrome: put it on PATH, or name it in CHROMIUM")
+        raise ValueError("this needs Chromium, Chrome or Edge: install one, or name it in CHROMIUM")
     site = build(course_root(), strict=False)
     pdf = site.parent / "course.pdf"
     pdf.unlink(missing_ok=True)
@@ -23,7 +23,7 @@ def run(arguments: Namespace) -> int:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
         options += [f"--user-data-dir={profile}", f"--print-to-pdf={pdf}"]
         page = (site / "print" / "index.html").as_uri()
-        result = subprocess.run([browser, *options, page], capture_output=True, text=True)
+        result = subprocess.run([browser, *options, page], capture_output=True, errors="replace")
     if not pdf.exists():
         raise ValueError(f"Chromium wrote no PDF: {result.stderr[-500:]}")
     print(f"The PDF is {pdf}")

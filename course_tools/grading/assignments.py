@@ -9,6 +9,8 @@ from pathlib import Path
 
 import nbformat
 
+from course_tools.install.cell import add_install_cell
+
 HEADING = re.compile(r"## Question (\d+): (.+)")
 POINTS = re.compile(r"(\d+) points?\b")
 SOLUTION = re.compile(r"^( *)### BEGIN SOLUTION *\n.*?^ *### END SOLUTION *$", re.M | re.S)
@@ -106,6 +108,7 @@ def read_assignment(path: Path) -> Assignment:
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     exercise = nbformat.v4.new_notebook(cells=kept, metadata={"kernelspec": kernel})
     title = kept[0].source.splitlines()[0].lstrip("# ")
+    add_install_cell(exercise)
     return Assignment(path.stem, title, given, questions, exercise)
 
 

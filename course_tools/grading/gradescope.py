@@ -10,14 +10,12 @@ from typing import Any
 
 from course_tools.grading.assignments import read_assignments
 from course_tools.grading.batch import grade_all
-from course_tools.grading.sandbox import INSTALLED, PACKAGES, why_no_sandbox
+from course_tools.grading.sandbox import why_no_sandbox
 from course_tools.grading.submissions import list_submissions
+from course_tools.install.contents import code
+from course_tools.install.requirements import required
 
-NEEDED = [
-    *("numpy", "scipy", "matplotlib", "ipython", "nbformat", "lazy-loader", "tabulate"),
-    *("threadpoolctl", "tqdm", "platformdirs", "numba", "autograd", "anywidget", "uplot-python"),
-]
-NOT_SHIPPED = {"__pycache__", "material"}
+NOT_SHIPPED = "course_tools/site/"  # MathJax has no part in grading
 
 SETUP = """#!/usr/bin/env bash
 set -euo pipefail
@@ -44,7 +42,8 @@ exec "$python" -P -m course_tools.grading.gradescope "$(dirname "$0")"
 
 def write_bundle(solution: Path, out: Path) -> None:
     # Gradescope's Python may be older than ours, so take the newest that it can run, up to ours.
-    requirements = "".join(f"{name}<={version(name)}\n" for name in NEEDED)
+    names = sorted({each.name for each in required()})
+    requirements = "".join(f"{name}<={version(name)}\n" for name in names)
     with zipfile.ZipFile(out, "x", zipfile.ZIP_DEFLATED) as bundle:
         for title, script in [("setup.sh", SETUP), ("run_autograder", RUN)]:
             entry = zipfile.ZipInfo(title)
@@ -52,9 +51,8 @@ def write_bundle(solution: Path, out: Path) -> None:
             bundle.writestr(entry, script)
         bundle.writestr("requirements.txt", requirements)
         bundle.write(solution, f"solutions/{solution.name}")
-        for file in sorted(file for package in PACKAGES for file in package.rglob("*")):
-            name = file.relative_to(INSTALLED)
-            if file.is_file() and not NOT_SHIPPED & set(name.parts):
+        for name, file in code().items():
+            if not name.startswith(NOT_SHIPPED):
                 bundle.write(file, name)
 
 

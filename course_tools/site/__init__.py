@@ -4,7 +4,6 @@ import hashlib
 import os
 import re
 import shutil
-from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
@@ -14,17 +13,16 @@ from sphinx.application import Sphinx
 import course_lib
 from course_lib.explorers._engine import assets
 from course_lib.explorers._engine.explorer import PRECOMPUTE
-from course_tools.site import publishing
+from course_tools.site import downloads, publishing, typesetting
 from course_tools.site.markup import BookMarkup
 from course_tools.site.migration import with_moved_modules
 from course_tools.site.references import LinkReferences
 from course_tools.site.slides import deck
-from course_tools.site.standalone import read_article, whole_book
+from course_tools.site.standalone import read_article, render, whole_book
 
 LIBRARY = Path(course_lib.__file__).parent
 STATIC = Path(__file__).parent / "static"
 CHAPTER = re.compile(r"book/(?!00)\d\d-")
-MATHJAX = "sphinx-mathjax-offline/static/mathjax"
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
@@ -42,14 +40,17 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.add_transform(BookMarkup)
     app.add_post_transform(LinkReferences)
     app.add_css_file("course.css")
+    app.add_css_file("mathematics.css")
     app.add_js_file("wide.js", loading_method="defer")
+    app.connect("config-inited", typesetting.use_our_mathjax)
     app.connect("builder-inited", write_static_files)
     app.connect("source-read", before_reading)
     app.connect("env-updated", fail_if_a_cell_raised)
     app.connect("html-page-context", load_explorers_where_used)
-    app.connect("html-page-context", link_slides)
+    app.connect("html-page-context", link_slides_and_assignment)
     app.connect("config-inited", publishing.enable_launch_buttons, priority=100)
     app.connect("html-page-context", publishing.send_colab_to_the_download, priority=900)
+    app.connect("html-page-context", downloads.offer_the_wheel, priority=900)
     app.connect("build-finished", write_derived_pages)
     return {"parallel_read_safe": True, "parallel_write_safe": True}
 
@@ -64,10 +65,7 @@ def library_digest(package: Path = LIBRARY) -> str:
 
 def write_static_files(app: Sphinx) -> None:
     static = Path(app.outdir, "_static")
-    mathjax = Path(str(distribution("sphinx-mathjax-offline").locate_file(MATHJAX)))
-    for folder in ("output/chtml/fonts/woff-v2", "a11y", "sre"):
-        shutil.copytree(mathjax / folder, static / "mathjax" / folder, dirs_exist_ok=True)
-    shutil.copy(mathjax / "tex-chtml-full.js", static / "mathjax")
+    typesetting.write_mathjax(static)
     shutil.copytree(STATIC, static, dirs_exist_ok=True)
     (static / "explorer.js").write_text(assets.script("book"), encoding="utf-8")
     (static / "explorer.css").write_text(assets.style(), encoding="utf-8")
@@ -95,12 +93,16 @@ def load_explorers_where_used(
         app.add_css_file("explorer.css")
 
 
-def link_slides(
+def link_slides_and_assignment(
     app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: Any
 ) -> None:
     if CHAPTER.match(page):
-        link = f'<p class="course-links"><a href="../slides/{Path(page).name}.html">Slides</a></p>'
-        context["body"] = context["body"].replace("</h1>", f"</h1>{link}", 1)
+        links = {"Slides": f"../slides/{Path(page).name}.html"}
+        for path in downloads.exercises(app, page):
+            if colab := publishing.in_colab(app, path):
+                links["Assignment in Colab"] = colab
+        line = render("links.html", links=links)
+        context["body"] = context["body"].replace("</h1>", f"</h1>{line}", 1)
 
 
 def write_derived_pages(app: Sphinx, failure: Exception | None) -> None:
@@ -119,7 +121,6 @@ def write_derived_pages(app: Sphinx, failure: Exception | None) -> None:
         if CHAPTER.match(page):
             slides = deck(read_article(site / f"{page}.html"))
             (site / "slides" / f"{Path(page).name}.html").write_text(slides, encoding="utf-8")
-        if (source := Path(app.env.doc2path(page))).suffix == ".ipynb":
-            publishing.write_download(app, source, site / "_sources" / f"{page}.ipynb")
+    downloads.write_all(app, order)
     book = whole_book(app.config.html_title, [site / f"{page}.html" for page in order])
     (site / "print" / "index.html").write_text(book, encoding="utf-8")

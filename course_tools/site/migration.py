@@ -3,11 +3,13 @@
 Version 1 of the folder names the extension `course_lib.site` in `_config.yml`, and its library page
 names the modules of that release. Version 2 names `course_tools.site`. A folder may mix the two,
 since `course new` adds missing files to an old one, so each name is mapped wherever it is found.
+Version 1 also sets `mathjax_path`, to a file that MathJax 4 does not have.
 """
 
 import re
 
 EXTENSIONS = {"course_lib.site": "course_tools.site"}
+MATHJAX_PATH = "mathjax/tex-chtml-full.js"
 MODULES = {
     "course_lib.regression": "course_lib.fitting.least_squares",
     "course_lib.summaries": "course_lib.fitting.other_losses",

@@ -1,12 +1,11 @@
-"""What depends on the repository's address: launch buttons, and the downloads."""
+"""What depends on the repository's address: the Binder and Colab buttons."""
 
-from pathlib import Path
 from typing import Any
 
-import nbformat
 from sphinx.application import Sphinx
 
 PUBLISHED_BRANCH = "gh-pages"
+COLAB, GITHUB = "https://colab.research.google.com", "https://github.com/"
 
 
 def address(app: Sphinx) -> str:
@@ -17,7 +16,7 @@ def enable_launch_buttons(app: Sphinx, config: Any) -> None:
     if address(app):
         config.html_theme_options["launch_buttons"] = {
             "binderhub_url": "https://mybinder.org",
-            "colab_url": "https://colab.research.google.com",
+            "colab_url": COLAB,
             "notebook_interface": "jupyterlab",
         }
 
@@ -33,14 +32,8 @@ def send_colab_to_the_download(
                 button["url"] = f"{start}/blob/{PUBLISHED_BRANCH}/_sources/{page}.ipynb"
 
 
-def write_download(app: Sphinx, source: Path, target: Path) -> None:
-    """A copy of a notebook that opens with a cell which installs the course if it is missing."""
-    remedy = (
-        f"%pip install --quiet git+{address(app)}"
-        if address(app)
-        else 'raise ImportError("Install the course first: its README says how.")'
-    )
-    code = f'import importlib.util\n\nif not importlib.util.find_spec("course_lib"):\n    {remedy}'
-    notebook = nbformat.read(source, as_version=4)
-    notebook.cells.insert(1, nbformat.v4.new_code_cell(code, id="set-up"))
-    nbformat.write(notebook, target)
+def in_colab(app: Sphinx, path: str) -> str | None:
+    """The address that opens a notebook of the site in Colab, which reads only from GitHub."""
+    if not address(app).startswith(GITHUB):
+        return None
+    return f"{COLAB}/github/{address(app).removeprefix(GITHUB)}/blob/{PUBLISHED_BRANCH}/{path}"

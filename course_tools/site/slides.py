@@ -1,11 +1,10 @@
 """A deck for each chapter, cut from its built page, so that nothing is written twice."""
 
 from collections.abc import Iterator
-from html import escape
 
 from bs4 import Tag
 
-from course_tools.site.standalone import standalone_page
+from course_tools.site.standalone import render
 
 NOT_SHOWN = ("Practice problems", "The assignment")
 
@@ -13,14 +12,13 @@ NOT_SHOWN = ("Practice problems", "The assignment")
 def deck(article: Tag) -> str:
     chapter = article.select("section")[0]
     title = chapter.select("h1")[0].get_text()
-    slides = [f"<section><div><h1>{escape(title)}</h1>{chapter.select('p')[0]}</div></section>"]
+    slides = []
     for section in article.select("section"):
         heading = section.select("h1, h2, h3")[0].get_text()
         if heading not in NOT_SHOWN:
             for parts in _slides(section.find_all(True, recursive=False)):
-                content = f"<h2>{escape(heading)}</h2>{''.join(map(str, parts))}"
-                slides.append(f"<section><div>{content}</div></section>")
-    return standalone_page(title, "".join(slides), "slides", root="../")
+                slides.append((heading, parts))
+    return render("slides.html", title=title, opening=chapter.select("p")[0], slides=slides)
 
 
 def _slides(blocks: list[Tag]) -> Iterator[list[Tag]]:

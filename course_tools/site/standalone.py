@@ -1,10 +1,25 @@
 """Pages without the theme: the slides, and the whole book on one page for printing."""
 
 from collections.abc import Sequence
-from html import escape
 from pathlib import Path
+from typing import Any
 
 from bs4 import BeautifulSoup, Tag
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from course_tools.site import typesetting
+
+TEMPLATES = Environment(
+    loader=PackageLoader("course_tools.site"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+def render(template: str, **values: Any) -> str:
+    return TEMPLATES.get_template(template).render(mathjax=typesetting.SCRIPT, **values)
 
 
 def read_article(page: Path) -> Tag:
@@ -15,26 +30,14 @@ def read_article(page: Path) -> Tag:
         del section["class"]
     for link in article.select("a[href]"):
         if not str(link["href"]).startswith(("http", "../")):
-            link["href"] = f"../book/{page.name * str(link['href']).startswith('#')}{link['href']}"
+            this_page = page.name if str(link["href"]).startswith("#") else ""
+            link["href"] = f"../book/{this_page}{link['href']}"
     return article
-
-
-def standalone_page(title: str, body: str, kind: str, root: str) -> str:
-    sheets = ["pygments.css"] * (kind == "print") + ["explorer.css", "standalone.css"]
-    scripts = ["mathjax/tex-chtml-full.js", "explorer.js"] + ["slides.js"] * (kind == "slides")
-    return (
-        f'<!doctype html><html lang="en" class="{kind}" data-theme="light"><head>'
-        '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'
-        f'<title>{escape(title)}</title><link rel="icon" href="{root}_static/icon.svg">'
-        + "".join(f'<link rel="stylesheet" href="{root}_static/{name}">' for name in sheets)
-        + "".join(f'<script defer src="{root}_static/{name}"></script>' for name in scripts)
-        + f"</head><body><main>{body}</main></body></html>"
-    )
 
 
 def whole_book(title: str, pages: Sequence[Path]) -> str:
     """Every fold is open, and every link between pages points inside the one page."""
-    contents, parts = [], []
+    articles = []
     for page in pages:
         article = read_article(page)
         for fold in article.select("details"):
@@ -48,9 +51,5 @@ def whole_book(title: str, pages: Sequence[Path]) -> str:
             else:
                 link["href"] = "#" + target.replace("#", "-")
         article["id"] = page.name
-        contents.append(
-            f'<li><a href="#{page.name}">{escape(article.select("h1")[0].get_text())}</a></li>'
-        )
-        parts.append(str(article))
-    front = f"<header><h1>{escape(title)}</h1><ul>{''.join(contents)}</ul></header>"
-    return standalone_page(title, front + "".join(parts), "print", root="../")
+        articles.append(article)
+    return render("print.html", title=title, articles=articles)

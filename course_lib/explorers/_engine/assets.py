@@ -1,16 +1,15 @@
-"""The script and the style sheet of the view: uPlot from its package, then our own."""
+"""The script and the style sheet of the view: uPlot from its npm package, then our own."""
 
-from importlib.metadata import distribution
 from pathlib import Path
 
 STATIC = Path(__file__).parent / "static"
-UPLOT = Path(str(distribution("uplot-python").locate_file("uplot/static")))
+UPLOT = STATIC / "uplot" / "dist"  # fetched when the course is built or installed
 
 
 def script(host: str) -> str:
     """`host` is "book" or "widget": the part that knows where frames come from."""
     return _joined(
-        UPLOT / "uPlot.iife.js", STATIC / "plot.js", STATIC / "view.js", STATIC / f"{host}.js"
+        UPLOT / "uPlot.iife.min.js", STATIC / "plot.js", STATIC / "view.js", STATIC / f"{host}.js"
     )
 
 
@@ -19,4 +18,8 @@ def style() -> str:
 
 
 def _joined(*paths: Path) -> str:
+    if not UPLOT.is_dir():
+        raise FileNotFoundError(
+            f"uPlot is not in {UPLOT}; install the course again, as with `make`"
+        )
     return "\n".join(path.read_text(encoding="utf-8") for path in paths)

@@ -1,0 +1,1 @@
+"""How the course gets onto a computer: the checkout's environment, the extras, and the wheel."""
