@@ -15,6 +15,7 @@ from .diagnostics.probes import t_statistic as t_statistic
 from .diagnostics.regimes import Regime as Regime
 from .diagnostics.report import diagnose as diagnose
 from .files import read_columns as read_columns
+from .files import read_table as read_table
 from .fitting.holdout import fit_and_hold_out as fit_and_hold_out
 from .fitting.holdout import out_of_fold as out_of_fold
 from .fitting.least_squares import fit_basis as fit_basis

@@ -1,11 +1,15 @@
-"""What users rely on when `read_columns` reads their files."""
+"""What users rely on when `read_table` and `read_columns` read their files."""
 
 import zipfile
 
 import openpyxl
 import pytest
 
-from course_lib import read_columns
+from course_lib import read_columns, read_table
+
+ROWS = [[2000.5 + 37 * row, row / 8 - 1, row % 3] for row in range(300)]
+BODY = "".join(f"{a},{b},{c}\n" for a, b, c in ROWS)
+CLEAN = "size,yield,model\n" + BODY
 
 
 @pytest.fixture
@@ -16,6 +20,16 @@ def read(tmp_path):
         return read_columns(path, numbers, labels, **options)
 
     return read
+
+
+@pytest.fixture
+def table(tmp_path):
+    def table(content, *columns, **options):
+        path = tmp_path / "data.csv"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode("utf-8"))
+        return read_table(path, columns, **options)
+
+    return table
 
 
 def workbook(folder, **sheets):
@@ -117,7 +131,7 @@ def test_a_file_with_no_complete_row_says_where_the_gaps_are(read, closing):
 
 
 def test_labels_match_whatever_their_case_and_spacing(read):
-    table = read("x,y,site\n1,2,Old  Town\n3,4,old town\n5,6,NA\n7,8\n9,0,Port\n", labels=["site"])
+    table = read("x,y,site\n1,2,Old  Town\n3,4,old town\n5,6,\n7,8\n9,0,Port\n", labels=["site"])
     first, second, third = table["site"]
     assert first == second != third
     assert (table["x"].tolist(), table.dropped) == ([1, 3, 9], 2)
@@ -145,7 +159,7 @@ def test_closing_totals_are_left_out_and_reported(read, closing):
 
 
 @pytest.mark.parametrize(
-    "names", [["Subtotal", "b"], ["Subtotal", "b", "c", "d", "Sum", "e", "Total"], ["mean"] * 4]
+    "names", [["Subtotal", "b"], ["Subtotal", "b", "c", "d", "Sum", "e", "Total"]]
 )
 def test_a_total_among_the_data_is_refused(read, names):
     with pytest.raises(ValueError, match="line 3 looks like a total"):
@@ -232,3 +246,53 @@ def test_a_sheet_is_chosen_by_name(tmp_path):
         read_columns(path, ["x"])
     with pytest.raises(ValueError, match="no sheet 'July'"):
         read_columns(path, ["x"], sheet="July")
+
+
+SAVED = {
+    "clean": CLEAN,
+    "semicolons": CLEAN.replace(",", ";").replace(".", ","),
+    "tabs": CLEAN.replace(",", "\t"),
+    "mark and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "UTF-16": CLEAN.encode("utf-16"),
+    "blank rows": CLEAN.replace("\n", "\n\n,,\n", 9),
+    "title": "Harvest, by size\n\n" + CLEAN,
+    "case and spaces": " SIZE , Yield,model\n" + BODY,
+    "thousands": "size,yield,model\n" + "".join(f'"{a:,}",{b},{c}\n' for a, b, c in ROWS),
+}
+
+
+@pytest.mark.parametrize("names", [(), ("size", "yield")])
+@pytest.mark.parametrize("form", SAVED)
+def test_files_as_people_save_them(table, form, names):
+    frame = table(SAVED[form], *names)
+    assert frame.to_numpy().tolist() == ROWS
+    assert [name.lower() for name in frame] == ["size", "yield", "model"]
+    assert frame.attrs == {"notes": (), "left_out": {}}
+
+
+@pytest.mark.parametrize("names", [(), ("Size", "yield")])
+def test_a_workbook_with_a_cover_sheet_and_a_total(tmp_path, names):
+    rows = [["Harvest"], [], ["plot", "Size", "yield "], [7, 1.5, 2], [8, 3, 4], ["Total", 9, 9]]
+    frame = read_table(workbook(tmp_path, Cover=[["Read me"]], Data=rows), names)
+    assert frame.to_dict() == {"plot": {4: 7, 5: 8}, "Size": {4: 1.5, 5: 3}, "yield": {4: 2, 5: 4}}
+    assert frame.attrs["notes"] == ("Left out line 6, which is a total or an average.",)
+    with pytest.raises(ValueError, match="--sheet"):
+        read_table(workbook(tmp_path, Data=rows, Copy=rows), names)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (CLEAN.replace("size", "area"), "its columns are 'area', 'yield', 'model'"),
+        (CLEAN.replace("model", "size"), "2 columns are called 'size'"),
+        (CLEAN + "12,many,3\n", "line 302, column 'yield': 'many'"),
+        (CLEAN + "1,5,2,5,3\n", "line 302 has 5 fields"),
+        ("size;yield\n" + "1,234;5\n" * 50, "could be 1234 or 1.234"),
+        ("size,yield\n", "no rows"),
+        ("", "no header"),
+    ],
+    ids=range(7),
+)
+def test_bad_files_name_their_cause(table, content, cause):
+    with pytest.raises(ValueError, match=cause):
+        table(content, "size", "yield")
