@@ -1,8 +1,14 @@
 """What users rely on when `read_table` and `read_columns` read their files."""
 
+import re
+import subprocess
+import sys
 import zipfile
+from datetime import datetime, time
 
+import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
 
 from course_lib import read_columns, read_table
@@ -58,6 +64,15 @@ def workbook(folder, **sheets):
         ("1.234", 1.234),
         ("$5", 5),
         ("1,5E-3", 0.0015),
+        ("-$5", -5),
+        ("5,50 €", 5.5),
+        ("−3", -3),
+        ("１２．５", 12.5),
+        ("12,34,567", 1234567),
+        ("(65.13)", -65.13),
+        ("($1,065.13)", -1065.13),
+        ("$ (65.13)", -65.13),
+        ("65.13-", -65.13),
         ("TRUE", 1),
         ("false", 0),
     ],
@@ -71,9 +86,12 @@ def test_numbers_with_typographic_signs_and_spaces(tmp_path):
     assert read_columns(path, ["x"])["x"].tolist() == [-3, 5.5, 1234.5]
 
 
-@pytest.mark.parametrize("written", ["many", "yes", "1_000", "inf", "1e999", "12%%", "1,23,4", "%"])
+@pytest.mark.parametrize(
+    "written",
+    ["many", "yes", "1_000", "inf", "1e999", "12%%", "1,23,4", "%", "10²", "1½", "5$5", "-5-"],
+)
 def test_what_is_not_a_number_is_named_with_its_line(read, written):
-    with pytest.raises(ValueError, match=f"line 4, column 'y': '{written}'"):
+    with pytest.raises(ValueError, match=re.escape(f"line 4, column 'y': '{written}'")):
         read(f"x\ty\n1\t2\n\n3\t{written}\n5\t6\n")
 
 
@@ -296,3 +314,235 @@ def test_a_workbook_with_a_cover_sheet_and_a_total(tmp_path, names):
 def test_bad_files_name_their_cause(table, content, cause):
     with pytest.raises(ValueError, match=cause):
         table(content, "size", "yield")
+
+
+def cells(column):
+    return [None if pd.isna(cell) else cell for cell in column]
+
+
+@pytest.mark.parametrize("form", ["csv", "xlsx"])
+def test_every_column_gets_its_type_and_no_row_is_dropped(table, tmp_path, form):
+    rows = [
+        ["site", "day", "mass", "wet", "nothing"],
+        ["NA", datetime(2024, 1, 5), 3, True, ""],
+        ["None", "", "NA", False, ""],
+        [],
+        ["", datetime(2024, 2, 1, 6, 30), 1.5, "", ""],
+        ["", "", "n/a", "", ""],
+    ]
+    text = "\n".join(",".join(map(str, row)) for row in rows)
+    frame = table(text) if form == "csv" else read_table(workbook(tmp_path, Data=rows))
+    assert (frame.index.name, frame.index.tolist()) == ("line", [2, 3, 5, 6])
+    assert [dtype.kind for dtype in frame.dtypes] == list("OMfff")
+    assert cells(frame["site"]) == ["NA", "None", None, None]
+    assert cells(frame["day"]) == [datetime(2024, 1, 5), None, datetime(2024, 2, 1, 6, 30), None]
+    assert cells(frame["mass"]) == [3, None, 1.5, None]
+    assert cells(frame["wet"]) == [1, 0, None, None]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("rows", [0, 3000])
+def test_words_survive_each_encoding(table, encoding, rows):
+    words = ["año", "é", "Größe", "°C", "µg/m³", "£", "±", "€", "½", "l’été", "São", "$ é", "% ø"]
+    for word in words if encoding == "cp1252" else [*words, "−x", "цена", "价格", "😀"]:
+        assert list(table(f"{word}\ty\n1\t7\n".encode(encoding), word)) == [word, "y"]
+        late = table(("x,y\n" + "a,1\n" * rows + f"{word},2\n").encode(encoding), labels=["x"])
+        assert late["x"].iloc[-1] == word
+
+
+def test_labels_stay_as_written(table, read):
+    content = "x,y,Group\n1,2,007\n3,4,NA\n5,6,None\n7,8,\n9,0,1.50\n"
+    assert cells(table(content, labels=["group"])["group"]) == ["007", "NA", "None", None, "1.50"]
+    assert read(content, labels=["group"])["group"].tolist() == ["007", "na", "none", "1.50"]
+
+
+def test_a_word_far_down_keeps_the_levels_above_it(table):
+    frame = table("x,y\n" + "1,0\nNA,0\n" * 200 + "".join(f"w{i},0\n" for i in range(400)))
+    assert frame["x"].iloc[[0, 1, -1]].tolist() == ["1", "NA", "w399"]
+
+
+def test_numbers_keep_every_digit(table):
+    numbers = [*np.random.default_rng(0).normal(size=300).tolist(), 1.2345e-17]
+    content = "x,y\n" + "".join(f"{np.format_float_positional(x)},1\n" for x in numbers)
+    assert table(content)["x"].tolist() == numbers
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        ("2024-02-01", "2024-12-25"),
+        ("2024/2/1", "2024/12/25"),
+        ("01/02/2024", "25/12/2024"),
+        ("2/1/24", "12/25/24"),
+        ("01-02-2024", "25-12-2024"),
+        ("01.02.24", "25.12.24"),
+        ("1 Feb 2024", "25-Dec-24"),
+        ("February 1, 2024", "Dec 25 2024"),
+        ("2/1/2024 12:00 AM", "12/25/2024 0:00"),
+        ("2024-02-01T01:00+01:00", "2024-12-25T00:00:00Z"),
+    ],
+)
+def test_dates_as_people_write_them(table, written):
+    frame = table("day;y\n" + "".join(f"{day};1\n" for day in written))
+    assert frame["day"].tolist() == [datetime(2024, 2, 1), datetime(2024, 12, 25)]
+
+
+def test_a_date_with_points_has_its_day_first_but_a_version_is_text(table):
+    frame = table("day,version\n01.02.2024,1.2.10\n")
+    assert frame.loc[2].tolist() == [datetime(2024, 2, 1), "1.2.10"]
+
+
+@pytest.mark.parametrize(
+    ("written", "reason"),
+    [
+        (["1", "2", "oops"], "line 4, column 'x': 'oops' is not a finite number; correct"),
+        (["1"] * 300 + ["inf"], "line 302, column 'x': 'inf'"),
+        ([*map(str, range(9)), *["lost"] * 9], "line 11, column 'x': 'lost'"),
+        (["1", "1.250"], "line 3, column 'x': '1.250' could be 1.25 or 1250; say"),
+        (["0.5", "1.5", "2,5"], "line 4, column 'x': '2,5' .* --decimal ','"),
+        (["01/01/2024", "01/02/2024"], "line 3, column 'x': '01/02/2024' could .* YYYY-MM-DD"),
+        (["13/01/2024", "14/01/2024", "01/15/2024"], "line 4, .* not a date"),
+        (["2024-01-01", "2024-02-30"], "line 3, .* not a date"),
+        (["2024-01-01", "2024-01-02", "today"], "line 4, column 'x': 'today' is not a date"),
+    ],
+)
+def test_an_unclear_column_stops_only_those_who_name_it(table, written, reason):
+    content = "y;x\n" + "".join(f"7;{cell}\n" for cell in written)
+    frame = table(content)
+    assert list(frame) == ["y"] and len(frame) == len(written)
+    assert re.match(reason, frame.attrs["left_out"]["x"])
+    with pytest.raises(ValueError, match=reason):
+        table(content, "x")
+    assert table(content, labels=["x"])["x"].tolist() == written
+
+
+def test_a_category_may_have_a_level_that_is_a_number(table):
+    assert table("x,y\n" + "2,0\nfew,0\nmany,0\n" * 3)["x"].tolist() == ["2", "few", "many"] * 3
+
+
+def test_a_column_of_lists_does_not_choose_the_decimal_mark(table):
+    assert table('x,parts\n1.250,"1,2"\n2.500,"1,2,3"\n')["x"].tolist() == [1.25, 2.5]
+
+
+def test_repeated_and_unnamed_columns_are_left_out(table):
+    frame = table(",x,x,y,\n0,1,2,3,\n")
+    assert frame.to_dict("list") == {"y": [3]}
+    assert frame.attrs["left_out"] == {
+        "column 1": "it has no name in the header",
+        "x": "2 columns are called 'x'; rename all but one",
+    }
+
+
+@pytest.mark.parametrize(
+    "above",
+    ["Harvest\n", "Harvest,,\n,,\n", "Site,North\nYear,2024\n\n", "sep=,\n", '"Two\nlines"\n'],
+)
+@pytest.mark.parametrize("names", [["farm", "area", "yield"], ["farm", "2023", "2024"]])
+def test_the_header_is_found_with_no_names_to_go_by(table, above, names):
+    frame = table(above + ",".join(names) + "\na,1,2\nb,3,4\nc,5,6\n")
+    assert list(frame) == names
+    assert frame.index[0] == above.count("\n") + 2
+
+
+@pytest.mark.parametrize(
+    "content", [",y\na,1\nb,2\n", "n,y,\na,1,wet\nb,2,dry\n", "n,y\n\n\na,1\nb,2\n"]
+)
+def test_the_first_row_of_data_is_not_taken_for_the_header(table, content):
+    assert table(content)["y"].tolist() == [1, 2]
+
+
+@pytest.mark.parametrize("content", [",2023,2024\na,1,2\nb,3,4\n", ",u,v\na,p,q\nb,r,s\n"])
+def test_a_header_may_have_an_empty_corner(table, content):
+    assert table(content).index.tolist() == [2, 3]
+
+
+def test_a_file_of_numbers_alone_has_no_header(table):
+    with pytest.raises(ValueError, match="no header"):
+        table("1.5,2.5,3\n4.5,5.5,6\n")
+
+
+def test_a_single_column_may_have_decimal_commas(table):
+    assert table("x\n1,5\n2,25\n")["x"].tolist() == [1.5, 2.25]
+
+
+def test_lines_are_counted_through_a_cell_that_has_several(table):
+    frame = table('x,note\n1,"one\n\ntwo"\n2,three\n')
+    assert frame["note"].to_dict() == {2: "one\n\ntwo", 5: "three"}
+
+
+def test_an_unclosed_quotation_mark_is_named_with_its_line(table):
+    with pytest.raises(ValueError, match="line 4: a quotation mark is unclosed"):
+        table('Harvest\nx,y\n1,2\n3,"4\n5,6\n')
+
+
+@pytest.mark.parametrize(
+    "ratings",
+    [["Good", "Average", "Poor"], ["Average", "Good", "Average"], ["Good", "Poor", "Average"]],
+)
+def test_a_rating_called_average_is_data(table, ratings):
+    content = "rating,y\n" + "".join(f"{rating},{2**i}\n" for i, rating in enumerate(ratings))
+    frame = table(content)
+    assert frame.to_dict("list") == {"rating": ratings, "y": [1, 2, 4]}
+    doubt = ("Kept line 4, whose numbers are not the average of those above.",)
+    assert frame.attrs["notes"] == (doubt if ratings.index("Average") == 2 else ())
+
+
+@pytest.mark.parametrize(
+    "closing",
+    [
+        "Average,2.33",
+        "Sum,7",
+        "Mean,2.3\nSD,1.5",
+        "Total,",
+        "\nFrom the survey",
+        "Source: a survey",
+    ],
+)
+def test_what_closes_a_table_is_left_out_with_a_note(table, closing):
+    frame = table(f"name,y\na,1\nb,2\nc,4\n{closing}\n")
+    assert frame["y"].tolist() == [1, 2, 4]
+    assert frame.attrs["notes"][-1].startswith(f"Left out line {5 + closing.count(chr(10))},")
+
+
+def test_a_last_row_with_only_a_name_is_data(table):
+    assert table("name,y\na,1\nb,\n")["name"].tolist() == ["a", "b"]
+
+
+def test_a_group_may_be_called_total(table):
+    frame = table("firm,y\nTotal,1\nShell,2\nTotal,3\n", labels=["firm"])
+    assert frame["y"].tolist() == [1, 2, 3]
+
+
+def test_a_row_of_units_is_left_out_but_a_row_of_words_is_not(table):
+    frame = table("name,x,y\n,kg,-\na,1,2\nb,3,4\n")
+    assert frame["x"].tolist() == [1, 3]
+    assert frame.attrs["notes"] == ("Left out line 2, which gives units.",)
+    with pytest.raises(ValueError, match="line 2, column 'x': 'lost'"):
+        table("name,x,y\nc,lost,lost\na,1,2\nb,3,4\n", "x")
+
+
+def test_a_comment_may_hold_the_separator(table):
+    assert table("x,y\n1,2\n# wet, cold, windy\n3,4\n")["y"].to_dict() == {2: 2, 4: 4}
+
+
+def test_a_table_may_start_anywhere_on_its_sheet(tmp_path):
+    rows = [[], [None, "x", "at"], [None, 1, time(6)], [None, 2, time(7)], [None, "Total"]]
+    frame = read_table(workbook(tmp_path, Data=rows))
+    assert frame.to_dict() == {"x": {3: 1, 4: 2}, "at": {3: "06:00:00", 4: "07:00:00"}}
+
+
+def test_the_limit_on_rows_holds_for_a_workbook(tmp_path):
+    with pytest.raises(ValueError, match="more than 3 rows"):
+        read_table(workbook(tmp_path, Data=[["x"], *[[1]] * 2500]), max_rows=3)
+
+
+def test_wrong_arguments_are_named(table):
+    with pytest.raises(ValueError, match="in a list"):
+        table(CLEAN, numbers="size")
+    with pytest.raises(ValueError, match="decimal must be"):
+        table(CLEAN, decimal="comma")
+
+
+def test_importing_the_library_does_not_import_pandas():
+    code = "import sys, course_lib; assert 'pandas' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ GAPS |= {"#n/a", "#div/0!", "#value!", "#num!", "#ref!"}
 TIDY = str.maketrans("−–'’", "--  ", "\u200b\u200e\u200f")
 CURRENCY = re.compile(r"^([-+(]?) ?[$€£¥₹] ?| ?[$€£¥₹](?=\)?$)")
 NEGATIVE = re.compile(r"\((.+)\)|(.+)-")  # as accountants write it
+PLAIN_NUMBER = {mark: re.compile(rf"-?\d+(?:[{mark}]\d+)?") for mark in ".,"}
 NUMBER = {
     mark: re.compile(
         rf"([+-]?(?=[{mark}]?\d)"
@@ -38,7 +40,9 @@ def plain(cell: Any) -> str:
 def number(cell: Any, mark: str) -> float:
     """NaN for a gap, and infinity for anything else that is not a finite number."""
     if not isinstance(cell, str):
-        return float(cell) if isinstance(cell, int | float) else np.inf
+        return float(cell) if isinstance(cell, Real) else np.inf
+    if PLAIN_NUMBER[mark].fullmatch(cell):  # the usual case, quickly
+        return float(cell.replace(",", "."))
     if re.search("[²³¹⁰-₉¼-¾]", cell):  # `plain` would turn 10² into 102
         return np.inf
     if (text := plain(cell)) in GAPS:
@@ -75,7 +79,7 @@ def typed(cells: pd.Series, mark: str | None, separator: str, must_be_numbers: b
     if cells.dtype.kind in "iuf":
         return cells.astype(float)
     distinct = cells.dropna().drop_duplicates()  # each keeps the line where it first occurs
-    known = distinct[[plain(cell) not in GAPS for cell in distinct.to_numpy()]]
+    known = distinct[np.array([plain(cell) not in GAPS for cell in distinct.to_numpy()], bool)]
     sample = known.iloc[:: len(known) // 1000 + 1]
     is_date = sample.map(lambda cell: bool(DATE.fullmatch(str(cell).strip()))).astype(bool)
     is_number = ~sample.map(is_word).astype(bool) & ~is_date
@@ -85,7 +89,7 @@ def typed(cells: pd.Series, mark: str | None, separator: str, must_be_numbers: b
         meanings = _dates(as_text(known))
     else:
         return as_text(cells)
-    places = pd.Index(known, dtype=object).get_indexer(cells)
+    places = pd.Index(known, dtype=object).get_indexer(pd.Index(cells, dtype=object))
     return pd.Series(meanings.array.take(places, allow_fill=True), cells.index)
 
 
@@ -100,10 +104,10 @@ def _nearly_all(fits: pd.Series, cells: pd.Series) -> bool:
 def _numbers(cells: pd.Series, mark: str | None, separator: str) -> pd.Series:
     mark = mark or decimal_mark(cells)
     values = cells.map(lambda cell: number(cell, mark or ".")).astype(float)
-    _refuse(
-        cells[np.isinf(values)],
-        f"is not a finite number with {mark or '.'!r} as the --decimal; correct it or empty it",
-    )
+    strays = cells[np.isinf(values)]
+    needs = decimal_mark(strays.head(1))
+    fix = f"correct it, or give --decimal {needs!r}" if needs else "correct it or empty it"
+    _refuse(strays, f"is not a finite number; {fix}")
     if mark is None:
         other = cells.map(lambda cell: number(cell, ","))
         for line in cells.index[values != other]:

@@ -27,7 +27,7 @@ class Header:
 
 
 def find_header(rows: Sequence[Sequence[Any]], wanted: set[str]) -> Header:
-    """The row with the wanted names, or else the one with most words before the data begin."""
+    """The row with the wanted names, or else the widest and wordiest before the data begin."""
     cells = {i: [c for c in row if str(c).strip()] for i, row in enumerate(rows)}
     cells = {i: row for i, row in cells.items() if row}
     words = {i: sum(map(is_word, row)) for i, row in cells.items()}
@@ -36,19 +36,26 @@ def find_header(rows: Sequence[Sequence[Any]], wanted: set[str]) -> Header:
     numeric = [i for i in full if words[i] < len(cells[i])]
     # Two rows with numbers, since a lone one may be a remark such as "Year, 2024".
     start = next((i for i in numeric if i + 1 in numeric), (numeric or full or [0])[0])
+    # R and pandas leave the corner empty, over the names of the rows.
+    corner = start - 1 if len(cells.get(start - 1, ())) == usual - 1 > 0 else None
+    if corner is not None and rows[corner][0] == "" and rows[start][0] != "":
+        words[corner] += 1
 
     def merit(i: int) -> tuple[int, ...]:
         matches = len(wanted & set(map(plain, cells[i])))
         is_wide = 2 * len(cells[i]) >= usual
-        blank_rows = sum(j not in cells for j in range(i, start))
-        return matches, i <= start, is_wide, words[i], len(cells[i]), -blank_rows
+        reach = max(j for j, cell in enumerate(rows[i]) if str(cell).strip())
+        only_words = words[i] >= len(cells[i])
+        adjoins_data = all(j in cells for j in range(i, start))
+        likeness = words[i] + reach + only_words + adjoins_data
+        return matches, i <= start, is_wide, likeness, adjoins_data
 
     best = max((i for i in cells if i < HEADER_WITHIN), key=merit, default=None)
-    if best is None or not (words[best] or merit(best)[0]):
-        return Header([], 0, 0, -1)
-    names = [str(cell).strip() for cell in rows[best]]
+    if best is None:
+        return Header([], 0, 0, 0)
+    matches, names = merit(best)[0], [str(cell).strip() for cell in rows[best]]
     evidence = sum(len(row) > 1 for row in rows[best:]) if len(names) > 1 else 0
-    return Header(names, best, merit(best)[0], evidence)
+    return Header(names if words[best] or matches else [], best, matches, evidence)
 
 
 def require_columns(header: Header, columns: Sequence[str], file: str) -> None:

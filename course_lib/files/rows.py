@@ -1,4 +1,4 @@
-"""Rows that are not data: comments, repeated headers, closing totals and footnotes."""
+"""Rows that are not data: units, comments, repeated headers, closing totals and footnotes."""
 
 import re
 
@@ -8,45 +8,54 @@ import pandas as pd
 from course_lib.files.cells import is_word, number, plain
 
 TOTAL = re.compile(r"((grand|sub)[ -]?)?totals?[:.]?")
-SUMMARY = re.compile(rf"{TOTAL.pattern}|(sum|mean|average)[:.]?")
-FOOTNOTE = re.compile(r"\*|(sources?|notes?) ?:")
-CLOSING_ROWS = 10
+AVERAGE_OR_SUM = re.compile(r"(sum|mean|average|avg)[:.]?")
+SUMMARY = re.compile(rf"{TOTAL.pattern}|{AVERAGE_OR_SUM.pattern}|(median|min|max|sd|std|count):?")
+COMMENT = re.compile(r"# \D")
+FOOTNOTE = re.compile(r"\*|```|(sources?|notes?) ?:")
+END_ROWS = 10  # so many at each end are looked at closely
 
 
 def data_rows(
     cells: pd.DataFrame, names: list[str], labels: set[int], mark: str
 ) -> tuple[pd.DataFrame, list[str]]:
-    """Returns the data, and a note on each row left out. `labels` are positions of columns."""
+    """Returns the data, and notes on the rest. `labels` are positions of columns."""
+    notes = []
+    if _starts_with_units(cells, labels, mark):
+        notes.append(f"Left out line {cells.index[0]}, which gives units.")
+        cells = cells.iloc[1:]
     filled = cells.notna()
     lead = filled.any().idxmax()
     if cells[lead].dtype != object:
-        return cells, []
-    first = cells[lead].dropna()
-    first = first.map({cell: plain(cell) for cell in first.unique()}).astype(object)
-    first = first.reindex(cells.index, fill_value="")
+        return cells, notes
+    first = cells[lead].map(lambda cell: str(cell).strip().casefold()).where(filled[lead], "")
     alone = filled[lead] & (filled.sum(axis=1) == 1) & (len(names) > 1)
-    skipped = first.str.startswith("#") & alone & ~first.str.match(r"#\S*$")
-    if lead not in labels and not first[~first.str.startswith("#")].head(20).map(is_word).any():
-        skipped |= first.str.startswith("# ")
-    repeats = cells[first == plain(names[lead])].fillna("").map(plain)
-    skipped[repeats.index[(repeats == list(map(plain, names))).all(axis=1)]] = True
-    cells, first = cells[~skipped], first[~skipped]
+    hashed = first[first.str.startswith("#")]
+    comments = hashed.index[hashed.str.match(COMMENT.pattern) | alone[hashed.index]]
+    repeats = [
+        line
+        for line, row in cells[first == names[lead].casefold()].iterrows()
+        if list(map(plain, row.dropna())) == [plain(name) for name in names if name]
+    ]
+    cells, first = cells.drop([*comments, *repeats]), first.drop([*comments, *repeats])
 
-    end, notes = len(cells), list[str]()
-    for row in range(len(cells) - 1, max(len(cells) - CLOSING_ROWS, 0), -1):
+    end, doubts = len(cells), {}
+    for row in range(end - 1, max(end - END_ROWS, 0), -1):
         line, word = cells.index[row], first.iloc[row]
-        set_apart = line > cells.index[row - 1] + 1
         if not (alone[line] or SUMMARY.fullmatch(word)):
             break
-        if alone[line]:
-            ends = is_word(word) and bool(set_apart or FOOTNOTE.match(word))
-        else:
-            ends = word not in first.values[:row] and _is_summary(cells, first, row, mark)
-        end = row if ends else end
+        if word in first.to_numpy()[:row]:  # a level of a category
+            continue
+        set_apart = line > cells.index[row - 1] + 1
+        is_remark = alone[line] and is_word(word) and (set_apart or FOOTNOTE.match(word))
+        if is_remark or (SUMMARY.fullmatch(word) and _sums_up(cells, first, row, mark)):
+            end = row
+        elif AVERAGE_OR_SUM.fullmatch(word):
+            doubts[row] = f"Kept line {line}, whose numbers are not the {word} of those above."
+    notes += [doubt for row, doubt in doubts.items() if row < end]
     for line in cells.index[end:]:
         what = "a remark under the table" if alone[line] else "a total or an average"
         notes.append(f"Left out line {line}, which is {what}.")
-    totals = [word for word in first.iloc[:end].unique() if TOTAL.fullmatch(word)]
+    totals = list(filter(TOTAL.fullmatch, first.iloc[:end].unique()))
     if totals and lead not in labels:
         raise ValueError(
             f"line {first.isin(totals).idxmax()} looks like a total among the data; "
@@ -55,15 +64,28 @@ def data_rows(
     return cells.iloc[:end], notes
 
 
-def _is_summary(cells: pd.DataFrame, first: pd.Series, row: int, mark: str) -> bool:
+def _starts_with_units(cells: pd.DataFrame, labels: set[int], mark: str) -> bool:
+    """The first row has only gaps and words, and its words are over columns of numbers."""
+    top, below = cells.iloc[0], cells.iloc[1:END_ROWS]
+    units = [i for i, cell in top.dropna().items() if not np.isnan(number(cell, mark))]
+    return bool(units and len(top) > 1) and all(
+        is_word(top[i]) and i not in labels and below[i].count() and not any(map(is_word, below[i]))
+        for i in units
+    )
+
+
+def _sums_up(cells: pd.DataFrame, first: pd.Series, row: int, mark: str) -> bool:
     """An "Average" may be a rating, so among other words its numbers must bear it out."""
-    word, data = first.iloc[row], ~first.iloc[:row].str.fullmatch(SUMMARY.pattern)
-    if TOTAL.fullmatch(word) or not first.iloc[:row][data].head(20).map(is_word).any():
+    word = first.iloc[row]
+    if TOTAL.fullmatch(word):
+        return True
+    data = ~first.iloc[:row].map(SUMMARY.fullmatch).astype(bool)
+    if data.any() and not any(map(is_word, first.iloc[:row][data].head(END_ROWS))):
         return True
     agree = []
     for _, column in cells.items():
-        if np.isfinite(stated := number(column.astype(object).iloc[row], mark)):
-            above = column.iloc[:row][data].map(lambda cell: number(cell, mark))
+        if np.isfinite(stated := number(column.iloc[row], mark)):
+            above = column.iloc[:row][data].map(lambda cell: number(cell, mark)).astype(float)
             exact = above.sum() if word.startswith("sum") else above.mean()
             agree.append(any(np.isclose(round(exact, digits), stated) for digits in range(9)))
-    return 2 * sum(agree) > len(agree)
+    return bool(AVERAGE_OR_SUM.fullmatch(word)) and 2 * sum(agree) > len(agree)

@@ -6,7 +6,7 @@ import re
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +14,16 @@ import numpy as np
 import pandas as pd
 from charset_normalizer import from_bytes
 
-from course_lib.files.cells import GAPS, decimal_mark, plain
+from course_lib.files.cells import GAPS, decimal_mark, is_word, plain
 from course_lib.files.header import HEADER_WITHIN, Header, find_header, require_columns
+from course_lib.files.rows import COMMENT
 
 MAX_BYTES = 200_000_000
 TOP_ROWS = 2 * HEADER_WITHIN  # these show the header, the separator and the decimal mark
 SPARE_ROWS = 1000  # past the limit on rows, for blank lines and totals
 SPELLED_GAPS = [*GAPS, *map(str.upper, GAPS), "NaN", "None"]
+# From 3.1 pandas always rounds correctly, and the option is deprecated.
+EXACT_FLOATS = {"float_precision": "round_trip"} if pd.__version__[:4] < "3.1." else {}
 # A table has too few words to judge an encoding by how they look, so that judgment is turned off.
 FIRST_THAT_DECODES: dict[str, Any] = {
     "cp_isolation": ["utf_8", "utf_16", "utf_32", "cp1252"],
@@ -59,13 +62,11 @@ def read_sheet(request: Request) -> tuple[Header, pd.DataFrame, str | None, str]
 
 
 def _mark(header: Header, top: Sequence[Sequence[Any]], request: Request) -> str | None:
-    """The columns that are wanted as numbers have the first say."""
-    body, wanted = top[header.row + 1 :], {header.position(name) for name in request.numbers}
-    return (
-        request.decimal
-        or decimal_mark(cell for row in body for i, cell in enumerate(row) if i in wanted)
-        or decimal_mark(cell for row in body for cell in row)
-    )
+    """The columns that are wanted as numbers have the first say, then others with no words."""
+    columns = dict(enumerate(zip_longest(*top[header.row + 1 :], fillvalue="")))
+    wanted = [columns.get(header.position(name), ()) for name in request.numbers]
+    others = (column for column in columns.values() if not any(map(is_word, column)))
+    return request.decimal or decimal_mark(chain(*wanted)) or decimal_mark(chain(*others))
 
 
 def _workbook(content: bytes, request: Request) -> tuple[Header, pd.DataFrame, str | None, str]:
@@ -122,7 +123,7 @@ def _text(content: bytes, request: Request) -> tuple[Header, pd.DataFrame, str |
     cells = cells[filled[cells.index - 1]]
     beyond = cells.iloc[:, len(header.names) :].notna()
     for line, extra in beyond[beyond.any(axis=1)].iterrows():
-        if not str(cells.at[line, 0]).startswith("# "):
+        if not COMMENT.match(str(cells.at[line, 0])):
             raise _too_long(line, extra[extra].index[-1] + 1, separator)
     return header, cells.iloc[:, : len(header.names)], mark, separator
 
@@ -152,7 +153,7 @@ def _parse(
                 keep_default_na=False,
                 skip_blank_lines=False,
                 skipinitialspace=True,
-                float_precision="round_trip",
+                **EXACT_FLOATS,
             )
         except pd.errors.ParserError as error:
             if long := re.search(r"line (\d+), saw (\d+)", str(error)):
@@ -169,7 +170,7 @@ def _parse(
     heights = np.ones(len(cells), int)
     if body.count(b"\n") > len(cells):  # a quoted cell has several lines
         for i in set(range(width)) - numeric:
-            heights += cells[i].fillna("").astype(str).str.count("\n").to_numpy(int)
+            heights += [str(cell).count("\n") for cell in cells[i]]
     return cells.set_axis(above + 1 + heights.cumsum() - heights)
 
 

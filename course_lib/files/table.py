@@ -52,8 +52,11 @@ def read_table(
     --------
     >>> import course_lib as cl
     >>> table = cl.read_table(cl.datasets.path("penguins"))
-    >>> table.loc[2].tolist()
-    ['Adelie', np.float64(39.1), np.float64(18.7)]
+    >>> table.head(2)  # doctest: +NORMALIZE_WHITESPACE
+         species  bill_length_mm  bill_depth_mm
+    line
+    2     Adelie            39.1           18.7
+    3     Adelie            39.5           17.4
     """
     if any(isinstance(names, str) for names in (columns, numbers, labels)):
         raise ValueError("give the names of columns in a list, even if there is only one")
