@@ -75,11 +75,11 @@ def extra_trees(X: Array, y: Array, seed: int) -> Any:
 def boosted_trees(X: Array, y: Array, seed: int) -> Any:
     if len(y) <= SMALL:  # too few rows to spare any for stopping early
         return ensemble.GradientBoostingRegressor(
-            n_estimators=200,
-            learning_rate=0.07,
-            max_depth=4,
+            n_estimators=300,
+            learning_rate=0.1,
+            max_depth=5,
             subsample=0.7,
-            max_features=0.6 if X.shape[1] <= 30 else 0.2,
+            max_features=0.4 if X.shape[1] <= 30 else 0.2,
             random_state=seed,
         ).fit(X, y)
     return ensemble.HistGradientBoostingRegressor(
