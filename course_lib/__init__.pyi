@@ -33,6 +33,7 @@ from .objectives.divergence import kl_divergence as kl_divergence
 from .objectives.gaussian import fit_gaussian as fit_gaussian
 from .objectives.gaussian import gaussian_nll as gaussian_nll
 from .objectives.latent_noise import train_latent_noise as train_latent_noise
+from .objectives.model import load_model as load_model
 from .scores import coverage as coverage
 from .scores import crps as crps
 from .scores import draw_many as draw_many

@@ -12,6 +12,7 @@ from course_lib._internal.arrays import (
     Array,
     Seed,
     as_columns,
+    as_generator,
     as_vector,
     as_vectors,
     require_between,
@@ -81,7 +82,14 @@ def r_squared_ceiling(y: ArrayLike, floor: float) -> float:
     return max(0.0, 1 - floor / _variance(y))
 
 
-def draw_many(sample: Callable[..., Array], x: ArrayLike, count: int, seed: Seed) -> Array:
+def draw_many(
+    sample: Callable[..., Array],
+    x: ArrayLike,
+    count: int,
+    seed: Seed | None = None,
+    *,
+    rng: Seed | None = None,
+) -> Array:
     r"""Several draws for each input, in the shape that the scores take (chapter 8).
 
     .. math:: G_{ij} \sim q(\cdot \mid x_i), \qquad j = 1, \dots, k
@@ -93,7 +101,8 @@ def draw_many(sample: Callable[..., Array], x: ArrayLike, count: int, seed: Seed
     x : array, (n,) or (n, d)
     count : int
         The number of draws for each row, :math:`k`.
-    seed : int or numpy.random.Generator
+    seed, rng : int or numpy.random.Generator
+        Two names for one thing. Give either.
 
     Examples
     --------
@@ -102,7 +111,7 @@ def draw_many(sample: Callable[..., Array], x: ArrayLike, count: int, seed: Seed
     array([[0.8, 0.8, 0.8]])
     """
     require_whole(count, "count", minimum=1)
-    draws = sample(repeat_rows(x, count), np.random.default_rng(seed))
+    draws = sample(repeat_rows(x, count), as_generator(seed, rng))
     return draws.reshape(-1, count)
 
 

@@ -80,7 +80,7 @@ def test_the_cache_returns_the_same_model_only_for_the_same_call(tmp_path, monke
 @pytest.mark.parametrize(
     ("arguments", "options", "cause"),
     [
-        (("svm", X, Y), {}, "one of squared"),
+        (("svm", X, Y), {}, "one of auto, squared"),
         (("gan", X[:5], Y[:5]), {}, "too few points"),
         (("flow", X, 3 * X + 1), {}, "no spread"),
         (("vae", X, Y[1:]), {}, "rows differ"),

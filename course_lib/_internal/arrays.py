@@ -90,6 +90,13 @@ def as_group_codes(groups: ArrayLike, rows: int) -> Indices:
     return codes
 
 
+def as_generator(seed: Seed | None, rng: Seed | None) -> np.random.Generator:
+    """For a function that takes its randomness under either name."""
+    if (seed is None) == (rng is None):
+        raise TypeError("give one seed or random generator, such as seed=0")
+    return np.random.default_rng(rng if seed is None else seed)
+
+
 def require_whole(value: int, name: str, minimum: int = 0) -> None:
     if not isinstance(value, Integral) or value < minimum:
         raise ValueError(f"{name} must be a whole number of at least {minimum}, not {value!r}")

@@ -1,6 +1,6 @@
 """`fit_conditional`: learn the law of y given x, by any objective in the paper's Table 2."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -8,17 +8,21 @@ import numpy as np
 from autograd.misc import flatten
 from numpy.typing import ArrayLike
 
-from course_lib._internal.arrays import Array, Seed, as_columns, as_pairs, for_each, require_whole
+from course_lib._internal.arrays import Array, Seed, require_whole
 from course_lib._internal.threads import single_threaded
 from course_lib.cache import cached, fingerprint
+from course_lib.objectives._machinery.even_noise import POINTS, EvenNoise
+from course_lib.objectives._machinery.rows import BLOCK, Rows, blocks
 from course_lib.objectives._machinery.scaling import Scaling
 from course_lib.objectives._machinery.training import train
-from course_lib.objectives.base import Batch, Objective
+from course_lib.objectives.auto import AutoModel
+from course_lib.objectives.base import Objective
 from course_lib.objectives.diffusion import Diffusion
 from course_lib.objectives.flow import Flow
 from course_lib.objectives.gan import GAN
 from course_lib.objectives.gaussian import Gaussian
 from course_lib.objectives.mixture import Mixture
+from course_lib.objectives.model import LearnedLaw
 from course_lib.objectives.moments import Moments
 from course_lib.objectives.squared import Squared
 from course_lib.objectives.vae import VAE
@@ -33,14 +37,12 @@ OBJECTIVES: dict[str, Callable[..., Objective]] = {
     "gan": GAN,
     "diffusion": Diffusion,
 }
-MIN_ROWS = 30
 MOST_PASSES = 300  # over the data: more would only teach a small sample by heart
-CHUNK = 2000  # rows at a time through the network
 
 
 @dataclass(frozen=True, repr=False)
-class ConditionalModel:
-    """A trained model of the law of y given x, as `fit_conditional` returns it."""
+class ConditionalModel(LearnedLaw):
+    """A network that was trained by one of the eight objectives, and its weights on the way."""
 
     name: str
     objective: Objective
@@ -73,41 +75,38 @@ class ConditionalModel:
             raise ValueError(f"the sampler of a {self.name!r} model has no options")
         return replace(self, objective=Diffusion(**options))
 
-    @single_threaded
-    def sample(self, x: ArrayLike, rng: Seed) -> Array:
-        """One draw for each row of x.
+    @property
+    def inputs(self) -> list[str]:
+        """The names of the inputs."""
+        return self.scaling.encoding.inputs
 
-        Parameters
-        ----------
-        x : array, (n,) or (n, d)
-        rng : int or numpy.random.Generator
-        """
-        rng = np.random.default_rng(rng)
-        features = self.scaling.features(x)
-        draws = [self.objective.draw(self.theta, part, rng) for part in _chunks(features)]
-        return self.scaling.restore(np.concatenate(draws), x)
+    def _draws(self, x: Any, count: int, rng: np.random.Generator) -> Array:
+        return np.concatenate(list(self._blocks_of_draws(x, count, lambda: rng)))
 
-    @single_threaded
-    def log_density(self, y: ArrayLike, x: ArrayLike) -> Array:
-        """log q(y | x), for "gaussian", "mixture" and "flow". x may be one number for all y."""
-        x, y = as_pairs(for_each(x, np.size(y)), y)
-        outputs, features = self.scaling.standardise(y, x), self.scaling.features(x)
-        parts = zip(_chunks(outputs), _chunks(features), strict=True)
-        values = np.concatenate([self.objective.log_density(self.theta, *part) for part in parts])
-        return values[:, 0] - np.log(self.scaling.unit)
+    def _outcomes(self, x: Any) -> Iterator[Array]:
+        return (np.sort(block, axis=1) for block in self._blocks_of_draws(x, POINTS, EvenNoise))
 
-    def density(self, y: ArrayLike, x: ArrayLike) -> Array:
-        """q(y | x), with the arguments of `log_density`."""
-        return np.exp(self.log_density(y, x))
+    def _blocks_of_draws(self, x: Any, count: int, noise: Callable[[], Any]) -> Iterator[Array]:
+        features, trend = self.scaling(x)
+        for block in blocks(len(trend), max(BLOCK // count, 1)):
+            G = self.objective.draw(self.theta, features[block].repeat(count, axis=0), noise())
+            yield trend[block] + self.scaling.unit * G.reshape(-1, count)
+
+    def _log_density(self, y: Array, x: Any) -> Array:
+        features, trend = self.scaling(x)
+        z = (y[:, None] - trend) / self.scaling.unit
+        values = [self.objective.log_density(self.theta, z[b], features[b]) for b in blocks(len(z))]
+        return np.concatenate(values)[:, 0] - np.log(self.scaling.unit)
 
     @single_threaded
     def denoising_path(self, x: ArrayLike, rng: Seed) -> tuple[Array, Array]:
         """For "diffusion": each level of noise, in the units of y, and the draws at that level."""
         if not isinstance(self.objective, Diffusion):
             raise ValueError(f"only a diffusion model denoises, and this one is {self.name!r}")
-        path = self.objective.path(self.theta, self.scaling.features(x), np.random.default_rng(rng))
+        features, trend = self.scaling(x)
+        path = self.objective.path(self.theta, features, np.random.default_rng(rng))
         sigmas, draws = map(np.array, zip(*path, strict=True))
-        return self.scaling.unit * sigmas, self.scaling.restore(draws, as_columns(x))
+        return self.scaling.unit * sigmas, (trend + self.scaling.unit * draws)[..., 0]
 
 
 @single_threaded
@@ -116,11 +115,12 @@ def fit_conditional(
     x: ArrayLike,
     y: ArrayLike,
     *,
-    seed: int = 0,
+    groups: ArrayLike | None = None,
+    seed: Seed = 0,
     steps: int | None = None,
     cache: bool = False,
     **options: Any,
-) -> ConditionalModel:
+) -> LearnedLaw:
     r"""Learn the whole law of y given x, by a loss of your choice (chapters 8 and 9).
 
     .. math:: q(y \mid x) \approx \rho(y \mid x)
@@ -128,11 +128,15 @@ def fit_conditional(
     Parameters
     ----------
     objective : str
+        "auto", for the best law that we can find (chapter 13). Or a loss for the network:
         "squared", "gaussian", "mixture", "flow", "moments", "vae", "gan" or "diffusion".
-    x : array, (n,) or (n, d)
+    x : array, (n,) or (n, d), or a data frame
+        It may hold text, dates and gaps.
     y : array, (n,)
-        Both on any scale.
-    seed : int
+        Both on any scale. Rows with no output are left out, with a warning.
+    groups : array, (n,), optional
+        Rows with one label are held out together, so the law is the one for a new group.
+    seed : int or numpy.random.Generator
     steps : int, optional
         Of training. By default it suits the objective and the number of rows.
     cache : bool
@@ -145,27 +149,26 @@ def fit_conditional(
     >>> import course_lib as cl
     >>> x, y = cl.laws.heteroscedastic().sample(2000, seed=0)
     >>> model = cl.fit_conditional("gaussian", x, y, seed=0)
-    >>> left, right = cl.draw_many(model.sample, [-0.8, 0.8], 1000, seed=0).std(axis=1)
+    >>> left, right = model.sample([-0.8, 0.8], seed=0, count=1000).std(axis=1)
     >>> print(right > 2 * left)  # the truth is 0.18 and 0.82
     True
     """
-    if objective not in OBJECTIVES:
-        raise ValueError(f"objective must be one of {', '.join(OBJECTIVES)}, not {objective!r}")
-    x, y = as_pairs(x, y)
-    if len(y) < MIN_ROWS:
-        raise ValueError(f"too few points: learning a law needs {MIN_ROWS} rows, not {len(y)}")
-    method = OBJECTIVES[objective](**options)
-    scaling = Scaling.of(x, y)
-    if steps is None:
-        steps = _default_steps(method, len(y))
-    require_whole(steps, "steps", minimum=1)
-    data = Batch(
-        scaling.features(x),
-        scaling.standardise(y, x),
-        scaling.trend.predict(x)[:, None],
-        scaling.unit,
-    )
+    names = ["auto", *OBJECTIVES]
+    if objective not in names:
+        raise ValueError(f"objective must be one of {', '.join(names)}, not {objective!r}")
+    rows = Rows.of(x, y, groups)
     rng = np.random.default_rng(seed)
+    number = int(rng.integers(2**32)) if isinstance(seed, np.random.Generator) else seed
+    if objective == "auto":
+        if options or steps is not None or cache:
+            raise ValueError('"auto" has no options, steps or cache; to keep a model, use its save')
+        return AutoModel._fit(rows, number)
+
+    method = OBJECTIVES[objective](**options)
+    if steps is None:
+        steps = _default_steps(method, len(rows.y))
+    require_whole(steps, "steps", minimum=1)
+    scaling, data, units = Scaling.learn(rows, number)
     theta = method.start(data, rng)
 
     def run() -> dict[str, Array]:
@@ -173,7 +176,8 @@ def fit_conditional(
 
     # A function or a random generator has no repr that says what it will do.
     keyed = cache and all(isinstance(value, int | float) for value in (seed, *options.values()))
-    key = ("conditional", objective, fingerprint(x, y), seed, steps, sorted(options.items()))
+    learned_from = fingerprint(data.x, rows.y, units)
+    key = ("conditional", objective, learned_from, seed, steps, sorted(options.items()))
     result = cached(key, run) if keyed else run()
     _, unflatten = flatten(theta)
     history = [unflatten(weights) for weights in result["history"]]
@@ -186,7 +190,3 @@ def _default_steps(method: Objective, rows: int) -> int:
     """Fewer on a small sample, but never under an eighth of the objective's own number."""
     affordable = MOST_PASSES * rows // Objective.batch_size
     return min(method.steps, max(affordable, method.steps // 8))
-
-
-def _chunks(values: Array) -> list[Array]:
-    return np.split(values, range(CHUNK, len(values), CHUNK))

@@ -1,1 +1,1 @@
-"""The scaling and the training loop that all the objectives share."""
+"""What the objectives share: reading the rows, scaling, training, and the parts of "auto"."""

@@ -1,0 +1,132 @@
+"""From the caller's table to the rows that a law is learned from."""
+
+import sys
+import warnings
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from course_lib._internal.arrays import (
+    Array,
+    Indices,
+    as_group_codes,
+    as_vector,
+    require_same_rows,
+)
+from course_lib._internal.frames import (
+    Encoding,
+    as_frame,
+    has_output,
+    outputs_with_gaps,
+    repeat_rows,
+)
+from course_lib._internal.wild_rows import describe_wild_rows, wild_rows
+
+MIN_ROWS = 30
+MIN_GROUPS = 5
+BLOCK = 2000  # rows at a time, which bounds the memory
+DETACHED = 5  # a stray output is this many times as far from the median as any ordinary one
+
+
+@dataclass(frozen=True)
+class Rows:
+    table: Any  # the inputs as they were given: a frame, or an array (n, d)
+    y: Array
+    groups: Indices | None
+    labels: np.ndarray  # what the caller knows each row by
+
+    @classmethod
+    def of(cls, x: Any, y: ArrayLike, groups: ArrayLike | None) -> "Rows":
+        """Rows with no output, and stray outputs, are left out with a warning."""
+        frame, y = as_frame(x), outputs_with_gaps(y)
+        require_same_rows(x=frame, y=y)
+        table = frame if hasattr(x, "columns") or hasattr(x, "iloc") else repeat_rows(x, 1)
+        codes = None if groups is None else as_group_codes(groups, len(y))
+        rows = cls(table, y, codes, frame.index.to_numpy())[has_output(y)]
+        rows._require_enough()
+        rows = rows._without_strays()
+        if np.ptp(rows.y) == 0:
+            raise ValueError("y is constant, so it has no spread to learn")
+        return rows
+
+    def __getitem__(self, keep: np.ndarray) -> "Rows":
+        groups = None if self.groups is None else self.groups[keep]
+        return Rows(self.table[keep], self.y[keep], groups, self.labels[keep])
+
+    def name_the_wild(self, residual: Array) -> None:
+        """Warn if a few of the rows that were kept hold most of the error."""
+        if len(wild := wild_rows(residual)):
+            warn(
+                f"{self._describe(wild, residual)}. The model counts this as part of the law; "
+                "if it is a mistake, correct it and fit again."
+            )
+
+    def _require_enough(self) -> None:
+        if (count := len(self.y)) < MIN_ROWS:
+            raise ValueError(f"too few points: learning a law needs {MIN_ROWS} rows, not {count}")
+        if self.groups is not None and (count := len(np.unique(self.groups))) < MIN_GROUPS:
+            raise ValueError(f"too few groups: learning a law needs {MIN_GROUPS}, not {count}")
+
+    def _without_strays(self) -> "Rows":
+        """A long tail has no wide gap in it, so it stays. So do rare events among equal outputs."""
+        deviation = self.y - np.median(self.y)
+        if not len(wild := wild_rows(deviation)):
+            return self
+        size = np.sort(np.abs(deviation))[::-1]
+        ordinary = size[1 : len(wild) + 1]
+        gaps = np.flatnonzero((size[: len(wild)] > DETACHED * ordinary) & (ordinary > 0))
+        if not len(gaps):
+            return self
+        strays = self._unexplained(wild[: gaps[-1] + 1], deviation)
+        if not len(strays):
+            return self
+        warn(
+            f"{self._describe(strays, deviation)}, far from every other row. "
+            f"Left out {len(strays):,} of {len(self.y):,} rows as likely mistakes; "
+            "if such outputs are real, fit the logarithm of y."
+        )
+        return self[~np.isin(np.arange(len(self.y)), strays)]
+
+    def _unexplained(self, far: Indices, deviation: Array) -> Indices:
+        """Those that a linear fit to the other rows does not get even halfway to."""
+        x = Encoding.of(self.table)(self.table)
+        x = (x - x.mean(axis=0)) / np.where(np.ptp(x, axis=0) > 0, x.std(axis=0), 1)
+        x = np.column_stack([np.ones(len(x)), x])
+        slopes = np.linalg.lstsq(np.delete(x, far, axis=0), np.delete(deviation, far))[0]
+        return far[x[far] @ slopes / deviation[far] < 0.5]
+
+    def _describe(self, wild: Indices, residual: Array) -> str:
+        squares = np.square(residual / np.abs(residual).max())
+        share = squares[wild].sum() / squares.sum()
+        return describe_wild_rows(self.labels[wild].tolist(), self.y[wild], share)
+
+
+def warn(message: str) -> None:
+    """The warning points at the caller's line, however deep in the library it is raised."""
+    frame, level = sys._getframe(), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("course_lib"):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, stacklevel=level)
+
+
+def row_keys(x: Array) -> np.ndarray:
+    """One sortable value for each row, equal for equal rows."""
+    x = np.ascontiguousarray(x + 0.0)  # adding zero makes −0 and 0 the same bytes
+    return x.view(np.dtype((np.void, x.itemsize * x.shape[1])))[:, 0]
+
+
+def blocks(rows: int, size: int = BLOCK) -> list[slice]:
+    return [slice(start, start + size) for start in range(0, rows, size)]
+
+
+def outputs_at(y: ArrayLike, x: Any, inputs: list[str]) -> tuple[Array, Any]:
+    """Outputs, and a row of inputs for each. A single row of inputs stands for them all."""
+    y = as_vector(y, "y")
+    if len(inputs) > 1 and np.ndim(x) == 1:  # the values of one row
+        x = x.to_frame().T.infer_objects() if hasattr(x, "iloc") else [list(x)]
+    if len(as_frame(x)) == 1:
+        x = repeat_rows(x, len(y))
+    require_same_rows(x=as_frame(x), y=y)
+    return y, x
