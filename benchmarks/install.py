@@ -30,13 +30,16 @@ def measure(label, command, folder):
 
 def main(checkout):
     python = Path(sys.base_prefix, "bin", "python3")
-    with tempfile.TemporaryDirectory() as clone, tempfile.TemporaryDirectory() as plain:
+    with tempfile.TemporaryDirectory() as clone:
         subprocess.run(["git", "clone", checkout, clone], **QUIET)
         measure(f"{checkout}, make", ["make", ".venv/installed", f"PYTHON={python}"], clone)
         subprocess.run([sys.executable, "-m", "build", "--no-isolation", clone], **QUIET)
         wheel = next(Path(clone).glob("dist/*.whl"))
-        subprocess.run([python, "-m", "venv", Path(plain, ".venv")], check=True)
-        measure(f"{checkout}, plain", [".venv/bin/pip", "install", wheel], plain)
+        for options in ([], ["--no-compile"]):
+            with tempfile.TemporaryDirectory() as plain:
+                subprocess.run([python, "-m", "venv", Path(plain, ".venv")], check=True)
+                command = [".venv/bin/pip", "install", *options, wheel]
+                measure(f"{checkout}, plain {options}", command, plain)
 
 
 if __name__ == "__main__":
