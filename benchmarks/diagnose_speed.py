@@ -1,33 +1,35 @@
-"""Time and memory of `diagnose`, as the rows grow tenfold."""
+"""Time and memory of `diagnose`, each case in a new process. Arguments choose one: ROWS INPUTS."""
 
+import resource
+import subprocess
+import sys
 import time
-import tracemalloc
 
 import numpy as np
 
-import course_lib as cl
+CASES = [(2000, 1), (2000, 3), (2000, 10), (10_000, 10), (5000, 200), (10**6, 3), (10**6, 10)]
 
 
-def measure(n, inputs, grouped):
+def measure(n, inputs):
+    """The whole call with its imports, and then a second model of the same rows."""
+    import course_lib as cl
+
     rng = np.random.default_rng(n)
-    x = rng.normal(size=(n, inputs))
-    mean = np.sin(x).sum(axis=1)
-    y, groups = mean + rng.normal(size=n), rng.integers(n // 10, size=n) if grouped else None
-
-    def seconds():
+    x = rng.uniform(-1, 1, (n, inputs))
+    y = np.sin(3 * x[:, 0]) + np.tanh(x[:, 1:10].sum(axis=1)) + 0.3 * rng.normal(size=n)
+    seconds = []
+    for prediction in (x[:, 0], 0 * y):
         start = time.perf_counter()
-        repr(cl.diagnose(x, y, mean, tolerance=0.5, groups=groups))
-        return time.perf_counter() - start
-
-    median = np.median([seconds() for _ in range(max(1, 40_000 // n))])
-    tracemalloc.start()
-    seconds()
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    return [f"{n:,}", inputs, grouped, 1000 * median, peak / 1e6]
+        repr(cl.diagnose(x, y, prediction, tolerance=0.05))
+        seconds.append(time.perf_counter() - start)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
+    print(f"| {n:,} | {inputs} | {seconds[0]:.2g} | {seconds[1]:.2g} | {peak:,.0f} |")
 
 
 if __name__ == "__main__":
-    cases = [(2000, d, False) for d in (1, 3, 5)] + [(2000, 3, True)]
-    cases += [(n, 3, False) for n in (10_000, 100_000, 1_000_000)] + [(1_000_000, 3, True)]
-    print(cl.Table(["rows", "inputs", "groups", "ms", "peak MB"], [measure(*c) for c in cases]))
+    if sys.argv[1:]:
+        measure(*map(int, sys.argv[1:]))
+    else:
+        print("| Rows | Inputs | Seconds | For a second model | Peak MB |", flush=True)
+        for case in CASES:
+            subprocess.run([sys.executable, __file__, *map(str, case)], check=True)

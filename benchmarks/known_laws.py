@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
+from scipy.signal import lfilter
 
 import course_lib as cl
 
@@ -40,6 +42,19 @@ def repeated(rng, n):
     return rng.uniform(-1, 1, (n // GROUP_SIZE, 2)).repeat(GROUP_SIZE, axis=0)
 
 
+def clock(rng, n):
+    return np.linspace(-1, 1, n)[:, None]
+
+
+def drifting(rng, n):
+    return np.column_stack([remembering(rng, n), remembering(rng, n)])
+
+
+def coded(rng, n):
+    """Two measurements, and two categories that `draw` turns into text."""
+    return np.column_stack([rng.uniform(-1, 1, (n, 2)), rng.integers(0, [5, 40], (n, 2))])
+
+
 def gaussian(rng, n):
     return rng.normal(size=n)
 
@@ -59,6 +74,39 @@ def exponential(rng, n):
 def shared(rng, n):
     """Half of the variance is common to a group of rows."""
     return (rng.normal(size=n // GROUP_SIZE).repeat(GROUP_SIZE) + rng.normal(size=n)) / np.sqrt(2)
+
+
+def remembering(rng, n):
+    return lfilter([np.sqrt(1 - 0.9**2)], [1, -0.9], rng.normal(size=n + 50))[50:]
+
+
+def contaminated(rng, n):
+    """One row in a hundred is ten times as noisy."""
+    return rng.normal(size=n) * np.where(rng.random(n) < 0.01, 10, 1) / np.sqrt(1.99)
+
+
+def by_level(x):
+    return x[:, 0] + np.sin(7 * x[:, 2]) + np.cos(11 * x[:, 3])
+
+
+def level_times_input(x):
+    return (x[:, 2] - 2) * x[:, 1]
+
+
+def pair(x):
+    return x[:, 3] * x[:, 7]
+
+
+def rate(x):
+    return 5 + 2 * np.tanh(x[:, 0])
+
+
+def root_rate(x):
+    return np.sqrt(rate(x))
+
+
+def second(x):
+    return x[:, 1]
 
 
 def wavy(x):
@@ -131,10 +179,11 @@ class KnownLaw:
     noise: Callable
     error: Callable | None  # None: the wrong predictor is an overfit model
     light_tails: bool = True
+    copies: float = 0  # the share of rows that repeat others
 
     @cached_property
     def _population(self):
-        return self.inputs(np.random.default_rng(0), 1_000_000)
+        return self.inputs(np.random.default_rng(0), 400_000)
 
     @property
     def dimension(self):
@@ -156,7 +205,17 @@ class KnownLaw:
     def draw(self, rng, n):
         x = self.inputs(rng, n)
         y = self.mean(x) + self.scale(x) * self.noise(rng, n)
+        if self.scale is root_rate:
+            y = 1.0 * rng.poisson(self.mean(x))
+        if count := round(self.copies * n):
+            x[-count:], y[-count:] = x[:count], y[:count]
         return x, y, np.arange(n) // GROUP_SIZE if self.noise is shared else None
+
+    def as_given(self, x):
+        """The inputs as a user would have them."""
+        if self.inputs is not coded:
+            return x
+        return pd.DataFrame(x).astype({2: str, 3: str})
 
     def wrong(self, rng, x):
         """Predictions whose removable share is a fifth (or more, for an overfit model)."""
@@ -200,4 +259,16 @@ LAWS = {
     "4 correlated inputs; fast ripple": KnownLaw(correlated(4), smooth, constant, gaussian, ripple),
     "5 inputs; five-way product": KnownLaw(uniform(5), smooth, constant, gaussian, product),
     "5 inputs, fanning; diagonal wave": KnownLaw(uniform(5), smooth, fanning, gaussian, diagonal),
+    "10 inputs; one interaction": KnownLaw(uniform(10), smooth, constant, gaussian, pair),
+    "50 inputs; one interaction": KnownLaw(uniform(50), wavy, constant, gaussian, pair),
+    "two categories; an interaction": KnownLaw(
+        coded, by_level, constant, gaussian, level_times_input
+    ),
+    "counts; tilt": KnownLaw(uniform(2), rate, root_rate, gaussian, second),
+    "outliers; tilt": KnownLaw(uniform(1), wavy, constant, contaminated, tilt, False),
+    "a third of the rows repeated; tilt": KnownLaw(
+        uniform(1), wavy, constant, gaussian, tilt, copies=1 / 3
+    ),
+    "memory, time as the input; tilt": KnownLaw(clock, wavy, constant, remembering, tilt),
+    "memory in inputs and noise; tilt": KnownLaw(drifting, smooth, constant, remembering, tilt),
 }

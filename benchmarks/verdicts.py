@@ -1,8 +1,9 @@
-"""Error rates of `diagnose`, and of the paper's rule max e ≤ ε, on laws with known truth.
+"""Error rates of `diagnose` on laws with known truth. It prints the tables of docs/diagnose.md.
 
-It prints the tables of docs/diagnose.md. An optional argument scales the number of draws.
+A number among the arguments scales the draws. Any words choose the laws whose names hold them.
 """
 
+import os
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from itertools import product
@@ -13,62 +14,72 @@ from tabulate import tabulate
 
 import course_lib as cl
 
-DRAWS = {50: 200, 200: 200, 500: 200, 1000: 200, 2000: 200, 5000: 200, 20_000: 40, 100_000: 20}
+# With one input the challenger takes milliseconds, and with more it takes seconds.
+DRAWS_FOR_ONE_INPUT = {50: 200, 200: 200, 1000: 200, 5000: 100, 20_000: 20}
+DRAWS_FOR_MORE = {50: 8, 200: 8, 1000: 4, 5000: 3, 20_000: 0}
+COLUMNS = ["Wrong stop", "Found", "False alarm", "Stops", "Covered"]
 
 
-def verdicts(x, y, prediction, groups, degree):
-    """Does each method stop, and does it report structure? Then the floor's interval."""
-    ours = cl.diagnose(x, y, prediction, tolerance=0, groups=groups)
-    schedule = [4] if np.shape(x)[1:] > (3,) else None  # degree 6 in 5 inputs has 441 probes
-    try:
-        theirs = cl.paper_rule(
-            x, y, prediction, degree=degree, tolerance=0, groups=groups, schedule=schedule
-        )
-        paper = theirs.effects_are_small, theirs.regime == "I"
-    except ValueError:  # more probes than rows
-        paper = False, False
-    return (ours.regime == "III", paper[0]), (ours.regime == "I", paper[1]), ours.floor
-
-
-def rates(name, n, draws):
+def outcomes(name, n, draws):
+    """One row of COLUMNS for each draw. The first two are for the wrong predictor."""
     law, rows = LAWS[name], []
-    degree = 2 if law.dimension > 1 else 9 if law.error else 20
     for seed in range(draws):
         rng = np.random.default_rng([seed, n, list(LAWS).index(name)])
         x, y, groups = law.draw(rng, n)
-        false_stop, _, _ = verdicts(x, y, law.wrong(rng, x), groups, degree)
-        stop, false_alarm, floor = verdicts(x, y, law.mean(x), groups, degree)
-        covered = stop[0] and floor.low <= law.floor <= floor.high
-        rows.append([*false_stop, *false_alarm, *stop, covered])
-    return np.mean(rows, axis=0)
+        wrong, right = (
+            cl.diagnose(law.as_given(x), y, prediction, tolerance=0, groups=groups)
+            for prediction in (law.wrong(rng, x), law.mean(x))
+        )
+        covered = right.floor.low <= law.floor <= right.floor.high
+        for_wrong = wrong.regime == "III", wrong.regime == "I"
+        rows.append([*for_wrong, right.regime == "I", right.regime == "III", covered])
+    return np.reshape(rows, (draws, len(COLUMNS)))
 
 
 def papers_study(draws):
+    """How often degree 2 gets Regime I, and degree 9 Regime III."""
     law, rows = cl.TwoBranch(), []
     for seed in range(draws):
         train, (x, y), _ = law.split(seed, test=1)
         path = cl.fit_degree_path(*train, 9)
-        low, high = (verdicts(x, y, path[p].predict(x), None, p) for p in (2, 9))
-        rows.append([*low[1], *high[0]])
+        low, high = (cl.diagnose(x, y, path[p].predict(x), tolerance=0.1) for p in (2, 9))
+        rows.append([low.regime == "I", high.regime == "III"])
     return np.mean(rows, axis=0)
 
 
-def main(scale):
-    cases = list(product(LAWS, DRAWS))
-    draws = np.array([max(round(scale * count), 1) for count in DRAWS.values()])
-    with ProcessPoolExecutor() as pool:
-        results = list(pool.map(rates, *zip(*cases, strict=True), np.tile(draws, len(LAWS))))
-    large, table = np.array(list(DRAWS)) >= 5000, []
-    for name, r in zip(LAWS, np.reshape(results, (len(LAWS), len(DRAWS), -1)), strict=True):
-        pairs = [r[:, 0:2].max(axis=0), r[:, 2:4].max(axis=0), r[large, 4:6].min(axis=0)]
-        stops = r[:, 4] @ draws
-        coverage = f"{r[:, 6] @ draws / stops:.1%}" if stops else "–"
-        table.append([name, *(f"{ours:.1%} ({paper:.0%})" for ours, paper in pairs), coverage])
-    header = ["Law; what is missed", "Wrong stop", "False alarm", "Stops, n ≥ 5,000", "Coverage"]
-    print(tabulate(table, header, tablefmt="github"))
+def row(label, results):
+    pooled = np.concatenate(results)
+    return [label, len(pooled), *(f"{rate:.1%}" for rate in pooled.mean(axis=0))]
+
+
+def main(scale, names):
+    cases = []
+    for name, n in product(names, DRAWS_FOR_MORE):
+        draws = DRAWS_FOR_ONE_INPUT if LAWS[name].dimension == 1 else DRAWS_FOR_MORE
+        if count := round(scale * draws[n]):
+            cases.append((name, n, count))
+    os.environ["TQDM_DISABLE"] = "1"
+    with ProcessPoolExecutor(int(os.environ.get("WORKERS", 0)) or None) as pool:
+        results = dict(zip(cases, pool.map(outcomes, *zip(*cases, strict=True)), strict=True))
+    table = [row(name, [r for case, r in results.items() if case[0] == name]) for name in names]
+    print(tabulate(table, ["Law; what is missed", "Draws", *COLUMNS], "github"), end="\n\n")
+    table = []
+    for one_input, n in product((True, False), DRAWS_FOR_MORE):
+        chosen = [
+            r
+            for (name, size, _), r in results.items()
+            if size == n and (LAWS[name].dimension == 1) == one_input
+        ]
+        if chosen:
+            label = f"{'One' if one_input else '2 to 50'}; {n:,}"
+            worst = np.max([r.mean(axis=0)[[0, 2]] for r in chosen], axis=0)
+            table.append([*row(label, chosen), "{:.1%}; {:.1%}".format(*worst)])
+    print(tabulate(table, ["Inputs; rows", "Draws", *COLUMNS, "Worst law"], "github"))
     study = papers_study(round(1000 * scale))
-    print("Degree 2 gives I: {:.1%} ({:.1%}). Degree 9 gives III: {:.1%} ({:.1%}).".format(*study))
+    print("Degree 2 gives I: {:.1%}. Degree 9 gives III: {:.1%}.".format(*study))
 
 
 if __name__ == "__main__":
-    main(float(sys.argv[1]) if sys.argv[1:] else 1)
+    numbers = [word for word in sys.argv[1:] if word.replace(".", "").isdigit()]
+    words = [word for word in sys.argv[1:] if word not in numbers] or [""]
+    main(float(numbers[0]) if numbers else 1, [n for n in LAWS if any(w in n for w in words)])

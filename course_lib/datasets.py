@@ -1,4 +1,4 @@
-"""Three small real data sets (chapter 13). `data/README.md` gives their sources and terms."""
+"""Four small real data sets (chapter 13). `data/README.md` gives their sources and terms."""
 
 from pathlib import Path
 from typing import Literal
@@ -7,13 +7,15 @@ import numpy as np
 
 from course_lib._internal.arrays import Array
 
+Name = Literal["sunlight", "penguins", "engel", "wages"]
 
-def path(name: Literal["sunlight", "penguins", "engel"]) -> Path:
+
+def path(name: Name) -> Path:
     """Where the CSV file of a data set is (chapter 13).
 
     Parameters
     ----------
-    name : {"sunlight", "penguins", "engel"}
+    name : {"sunlight", "penguins", "engel", "wages"}
 
     Examples
     --------
@@ -24,12 +26,12 @@ def path(name: Literal["sunlight", "penguins", "engel"]) -> Path:
     return Path(__file__).parent / "data" / f"{name}.csv"
 
 
-def load(name: Literal["sunlight", "penguins", "engel"]) -> dict[str, Array]:
+def load(name: Name) -> dict[str, Array]:
     """The columns of a data set, by name (chapter 13).
 
     Parameters
     ----------
-    name : {"sunlight", "penguins", "engel"}
+    name : {"sunlight", "penguins", "engel", "wages"}
 
     Examples
     --------

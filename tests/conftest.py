@@ -10,6 +10,7 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
 
+os.environ["TQDM_DISABLE"] = "1"  # on a busy machine, a progress bar would join an example's output
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for the kernels: tests run side by side
 
 if not (ROOT / "solutions").is_dir():  # a public copy of the course

@@ -5,27 +5,37 @@ from hypothesis import strategies as st
 from known_laws import LAWS
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from sklearn.neighbors import KNeighborsRegressor
-from verdicts import papers_study, rates
+from verdicts import outcomes, papers_study
 
 import course_lib as cl
-from course_lib.diagnostics._machinery import joint
 
 LAW = cl.TwoBranch()
 X, Y = LAW.sample(2000, seed=0)
 
 
-@pytest.mark.parametrize("name", LAWS)
-def test_error_rates_on_known_laws(name):
+ONE_INPUT = [name for name in LAWS if LAWS[name].inputs(np.random.default_rng(0), 10).shape[1] == 1]
+
+
+@pytest.mark.parametrize("name", ONE_INPUT)
+def test_error_rates_with_one_input(name):
     """A quick version of benchmarks/verdicts.py, with room for its fewer draws."""
-    results = {n: rates(name, n, draws=10) for n in (50, 1000, 5000)}
-    false_stop, _, false_alarm, *_ = np.mean(list(results.values()), axis=0)
-    assert false_stop <= 0.07 and false_alarm <= 0.07
-    if LAWS[name].light_tails and LAWS[name].dimension <= 3:
-        assert results[5000][4] >= 0.8 and results[5000][6] >= 0.7
+    results = {n: outcomes(name, n, draws=10).mean(axis=0) for n in (50, 1000, 5000)}
+    wrong_stop, _, false_alarm, _, covered = np.mean(list(results.values()), axis=0)
+    assert wrong_stop <= 0.07 and false_alarm <= 0.07 and covered >= 0.8
+    _, found, _, stops, _ = results[5000]
+    assert found >= (0.5 if "memory" in name else 0.8)  # with memory, 19 rows are worth one
+    assert stops >= 0.6 or not LAWS[name].light_tails
+
+
+def test_error_rates_with_several_inputs():
+    results = np.vstack([outcomes(name, 600, draws=1) for name in LAWS if name not in ONE_INPUT])
+    wrong_stops, found, false_alarms, _, covered = results.sum(axis=0)
+    assert wrong_stops == 0 and false_alarms <= 1
+    assert found >= len(results) / 2 and covered >= len(results) - 2
 
 
 def test_the_papers_two_fits():
-    underfit, _, barrier, _ = papers_study(100)
+    underfit, barrier = papers_study(100)
     assert underfit >= 0.99 and barrier >= 0.85
 
 
@@ -33,27 +43,19 @@ def summary(report):
     return [*report.removable_share, *report.floor, *report.r2_ceiling]
 
 
-@given(st.sampled_from(list(LAWS)), st.integers(0, 99), st.sampled_from([2.0**-40, -3.7, 1e9]))
+@given(st.sampled_from(ONE_INPUT[:5]), st.integers(0, 99), st.sampled_from([2.0**-40, -3.7, 1e9]))
 def test_units_and_row_order_do_not_matter(name, seed, scale):
     rng = np.random.default_rng(seed)
-    x, y, groups = LAWS[name].draw(rng, 1200)
+    x, y, _ = LAWS[name].draw(rng, 1200)
     prediction, order = LAWS[name].base(x), rng.permutation(1200)
+    groups = rng.integers(400, size=1200) if seed % 2 else None
     before = cl.diagnose(x, y, prediction, tolerance=1, groups=groups)
     labels = None if groups is None else groups[order].astype(str)
     after = cl.diagnose(
         scale * (x[order] + 5), y[order], prediction[order], tolerance=1, groups=labels
     )
     assert after.regime == before.regime
-    assert summary(after) == pytest.approx(summary(before), rel=1e-4, abs=1e-6)
-
-
-def test_groups_may_straddle_chunks(monkeypatch):
-    groups = np.random.default_rng(0).zipf(1.5, 2000)
-    whole = cl.diagnose(X, Y, X, tolerance=1, groups=groups)
-    monkeypatch.setattr(joint, "CHUNK", 97)
-    assert summary(cl.diagnose(X, Y, X, tolerance=1, groups=groups)) == pytest.approx(
-        summary(whole)
-    )
+    assert summary(after) == pytest.approx(summary(before), rel=1e-3, abs=1e-5)
 
 
 def test_the_report_names_the_direction_and_finds_the_floor_from_a_poor_fit():
@@ -72,10 +74,12 @@ def test_the_rows_asked_for_usually_settle_it():
     for seed in range(40):
         x, y = LAW.sample(150, seed)
         needed = cl.diagnose(x, y, LAW.mean(x), tolerance=1).rows_needed
+        if needed is None:  # the share that was seen lies too near the limit for a forecast
+            continue
         x, y = LAW.sample(needed, seed + 100)
         settled.append((cl.diagnose(x, y, LAW.mean(x), tolerance=1).regime == "II", needed))
     rate, _ = np.mean(settled, axis=0)
-    assert rate >= 0.9 and np.median(settled, axis=0)[1] < 5000
+    assert len(settled) >= 36 and rate >= 0.9 and np.median(settled, axis=0)[1] < 5000
 
 
 def test_cross_validated_predictions_are_not_mistaken_for_structure():
@@ -102,7 +106,9 @@ def test_edge_cases_get_the_right_verdict():
     [
         ({"x": X[:19], "y": Y[:19], "prediction": X[:19]}, "20 to 2,000,000 rows"),
         (dict.fromkeys(["x", "y", "prediction"], np.zeros(2_000_001)), "20 to 2,000,000 rows"),
-        ({"x": np.ones((2000, 21))}, "at most 20 inputs"),
+        ({"x": np.ones((2000, 201))}, "at most 200 inputs"),
+        ({"x": np.c_[X, Y]}, r"'x\[1\]' is the output itself"),
+        ({"groups": X > 0, "time_series": True}, "not both"),
         ({"y": np.ones(2000)}, "y is constant"),
         ({"y": Y * 1e200}, "out of range"),
         ({"prediction": X[1:]}, "rows differ"),

@@ -12,10 +12,11 @@ from typing import Any, Literal
 
 import numpy as np
 
-from course_lib._internal.arrays import Array, as_pairs, as_vector, require_same_rows
+from course_lib._internal.arrays import Array, as_columns, as_pairs, as_vector, require_same_rows
 from course_lib._internal.columns import Column, as_floats, learn_column
 
 Style = Literal["linear", "rich"]
+MAX_CELLS = 100_000_000  # rows × features
 
 
 def is_frame(x: Any) -> bool:
@@ -87,8 +88,11 @@ class Encoding:
         return [sources.index(source) for source in many] if self.style == "rich" else []
 
     def __call__(self, x: Any) -> Array:
+        return self.widen(self.plain(x))
+
+    def widen(self, plain: Array) -> Array:
         rich = self.style == "rich"
-        pairs = zip(self.columns, self.plain(x).T, strict=True)
+        pairs = zip(self.columns, plain.T, strict=True)
         return np.column_stack([f for column, v in pairs for f in column.features(v, rich)])
 
     def plain(self, x: Any) -> Array:
@@ -111,8 +115,32 @@ class Encoding:
         return np.array(values).T
 
 
+def encode(
+    x: Any, names: Sequence[str] | None = None
+) -> tuple[tuple[str, ...], Array, Array, list[int], list[int]]:
+    """The names, the plain inputs, the rich features, each one's input, and the coded ones."""
+    if names is None and _is_whole(x):  # pandas would only cost time
+        x = as_columns(x).copy()
+        return tuple(default_names(x.shape[1])), x, x, list(range(x.shape[1])), []
+    encoding = Encoding.of(x, "rich", names)
+    source = [source for source, _ in encoding.features]
+    if len(source) * len(x) > MAX_CELLS:
+        raise ValueError(
+            f"with its categories spelled out, x has {len(source):,} columns; "
+            f"pass at most {MAX_CELLS // len(source):,} rows"
+        )
+    plain = encoding.plain(x)
+    return tuple(encoding.inputs), plain, encoding.widen(plain), source, encoding.coded
+
+
+def _is_whole(x: Any) -> bool:
+    return type(x) is np.ndarray and x.dtype.kind in "fiub" and bool(np.isfinite(x).all())
+
+
 def outputs_with_gaps(y: Any, name: str = "y") -> Array:
     """One number per row, with NaN for a missing one."""
+    if _is_whole(y):
+        return as_vector(y, name).copy()
     frame = as_frame(y)
     if frame.shape[1] != 1:
         raise ValueError(f"{name} must have one number per row, but its shape is {frame.shape}")

@@ -18,13 +18,13 @@ from course_lib._internal.arrays import (
 from course_lib._internal.frames import Encoding, is_frame
 from course_lib._internal.tables import Summarised, Table
 from course_lib._internal.threads import single_threaded
+from course_lib.diagnostics._machinery.case import require_thresholds
 from course_lib.diagnostics._machinery.families import (
     checked_schedule,
     joint_p_value,
     new_directions,
     out_of_basis_probes,
 )
-from course_lib.diagnostics._machinery.thresholds import require_thresholds
 from course_lib.diagnostics.probes import (
     clustered_t,
     critical_t,

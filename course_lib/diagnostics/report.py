@@ -6,26 +6,31 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from course_lib._internal.arrays import Array, as_columns, as_vector
+from course_lib._internal.arrays import Array
 from course_lib._internal.html import render
+from course_lib.diagnostics._machinery.case import require_thresholds
 from course_lib.diagnostics._machinery.evidence import gather_evidence
-from course_lib.diagnostics._machinery.thresholds import require_thresholds
+from course_lib.diagnostics._machinery.shape import describe_noise
 from course_lib.diagnostics._machinery.trend import Trend
+from course_lib.diagnostics._machinery.wording import headline
 from course_lib.diagnostics.verdict import Diagnosis
 
 PAGE = """\
 <div class="course-report tex2jax_ignore mathjax_ignore">
-<p><strong>{{ report.regime.headline }}.</strong> {{ report.action }}</p>
+<p><strong>{{ report.headline }}.</strong> {{ report.action }}</p>
+{% if report.notes %}<p>{{ report.notes | join(" ") }}</p>{% endif %}
 {{ report.summary()._repr_html_() | safe }}
-<img src="data:image/png;base64,{{ image }}" alt="{{ description }}" width="710"
- style="max-width: 100%; height: auto"></div>"""
+<img src="data:image/png;base64,{{ image }}" width="710" style="max-width: 100%; height: auto"
+ alt="The residual against {{ report.trend.name }}; the removable share against its limit; and the
+ floor, {{ "{}".format(report.floor) }}, against the tolerance."></div>"""
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Report(Diagnosis):
-    """A diagnosis that keeps the residual, so that it can be drawn. End a cell on one to see it.
+    """A diagnosis that can be drawn. End a cell on one to see it.
 
     Parameters
     ----------
@@ -38,11 +43,57 @@ class Report(Diagnosis):
     x: Array
     residual: Array
 
+    @property
+    def headline(self) -> str:
+        """The verdict, in a few words."""
+        return headline(self)
+
+    @property
+    def better_prediction(self) -> Array:
+        """The challenger's prediction for each row that was given, made without that row."""
+        case = self.evidence.case
+        prediction = np.full(len(case.kept), np.nan)
+        prediction[case.kept] = case.y - self.residual + self.evidence.correction
+        return prediction
+
+    @cached_property
+    def shape(self) -> list[str]:
+        """What the challenger's residual surely has: a changing spread, or two modes."""
+        case, noise = self.evidence.case, self.residual - self.evidence.correction
+        some = self.evidence.units.shuffled[:20_000]
+        columns = dict(zip(case.names, self.x[some].T, strict=True))
+        return describe_noise(noise[some], columns | {"the prediction": (case.y - noise)[some]})
+
+    @property
+    def action(self) -> str:
+        """What to do next, in plain words."""
+        if self.structure or self.evidence.wild or not self.shape:
+            return super().action
+        return f"{super().action} The residual has {' and '.join(self.shape)}."
+
+    @property
+    def notes(self) -> list[str]:
+        """What was done with the rows."""
+        case, units = self.evidence.case, self.evidence.units
+        left_out = np.sum(~case.kept)
+        order = "" if units.time is None else f" in {case.names[units.time]}"
+        notes = []
+        if left_out:
+            notes.append(f"Left out {left_out:,} rows that have no output or no prediction.")
+        if units.repeats:
+            notes.append(f"Counted {units.repeats:,} repeated rows together with their twins.")
+        if units.blocks:
+            notes.append(f"Treated the rows as a time series{order}, in {units.blocks:,} blocks.")
+        if case.prediction is None:
+            notes.append("Judged a stack of stock learners, each row out of fold.")
+        return notes
+
     @cached_property
     def trend(self) -> Trend:
         """The residual along the input with the most structure, or else along the first."""
+        names = self.evidence.case.names
         axis = next((found.inputs[0] for found in self.directions if found.inputs), 0)
-        return Trend.along(self.evidence.names[axis], self.x[:, axis], self.residual)
+        return Trend.along(names[axis], self.x[:, axis], self.residual)
 
     def figure(self) -> Any:
         """The residual, the removable share and the floor, side by side."""
@@ -50,29 +101,29 @@ class Report(Diagnosis):
 
         return diagnosis(self, self.trend)
 
+    def __repr__(self) -> str:
+        return "\n".join([self.headline, self.action, *self.notes, "", repr(self.summary())])
+
     def _repr_html_(self) -> str:
-        image = b64encode(self.figure().png()).decode()
-        description = (
-            f"The residual against {self.trend.name}; the removable share, "
-            f"{self.removable_share:.0%}, against its limit; the floor, {self.floor}, against the "
-            "tolerance."
-        )
-        return render(PAGE, report=self, image=image, description=description)
+        return render(PAGE, report=self, image=b64encode(self.figure().png()).decode())
 
 
 def diagnose(
-    x: ArrayLike,
+    x: Any,
     y: ArrayLike,
-    prediction: ArrayLike,
+    prediction: ArrayLike | None = None,
     *,
-    tolerance: float,
+    tolerance: float | None = None,
     epsilon: float = 0.01,
     groups: ArrayLike | None = None,
     names: Sequence[str] | None = None,
+    time_series: bool | None = None,
+    cache: bool = False,
 ) -> Report:
     r"""Has this predictor reached the conditional mean, and is its error acceptable? (Chapter 4.)
 
-    It estimates the share of the error that a better predictor would remove, and so the floor:
+    It probes the residual, compares neighbouring rows, and tries to beat the model. From those it
+    estimates the share of the error that a better predictor would remove, and so the floor:
 
     .. math::
 
@@ -81,17 +132,24 @@ def diagnose(
 
     Parameters
     ----------
-    x : array, (n,) or (n, d)
-        Rows that the model was not fitted to.
-    y, prediction : array, (n,)
-    tolerance : float
-        The mean squared error that the task can accept.
+    x : array, (n,) or (n, d), or a data frame
+        Rows that the model was not fitted to. They may hold text, dates and gaps.
+    y : array, (n,)
+    prediction : array, (n,), optional
+        Without it, the model is a stack of stock learners, and every row is judged out of fold.
+    tolerance : float, optional
+        The mean squared error that the task can accept. Without it, the report says which
+        tolerances lead where.
     epsilon : float
         The share of the error that one direction must hold to be worth removing.
     groups : array, (n,), optional
         Rows that may be correlated (the hours of one day, say) share a label.
     names : sequence of str, optional
         Of the inputs. A data frame has its own.
+    time_series : bool, optional
+        Are the rows in time order? Without `groups`, the residual decides by default.
+    cache : bool
+        Keep the challenger's predictions on disk, so that the same call later is quick.
 
     Examples
     --------
@@ -103,6 +161,7 @@ def diagnose(
     III 0.3
     """
     require_thresholds(tolerance, epsilon)
-    evidence = gather_evidence(x, y, prediction, groups, names)
-    residual = as_vector(y, "y") - as_vector(prediction, "prediction")
-    return Report(evidence, tolerance, epsilon, as_columns(x).copy(), residual)
+    evidence = gather_evidence(
+        x, y, prediction, groups, names, time_series=time_series, cache=cache
+    )
+    return Report(evidence, tolerance, epsilon, evidence.case.x, evidence.residual)

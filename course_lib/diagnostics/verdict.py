@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from course_lib._internal.intervals import Interval
-from course_lib._internal.tables import Summarised, Table, as_text
-from course_lib.diagnostics._machinery.evidence import MAX_ROWS, Evidence
-from course_lib.diagnostics._machinery.shares import Share
-from course_lib.diagnostics._machinery.thresholds import require_thresholds
+from course_lib._internal.intervals import AtLeast, AtMost, Interval
+from course_lib._internal.tables import Summarised, Table
+from course_lib.diagnostics._machinery.case import MAX_ROWS, MAX_VALUES, require_thresholds
+from course_lib.diagnostics._machinery.evidence import Evidence
+from course_lib.diagnostics._machinery.wording import advice, headline, summary
 from course_lib.diagnostics.regimes import Regime, classify
 
 # A fit is at the conditional mean if all the probes together remove at most JOINT × ε. A correct
@@ -22,22 +22,26 @@ JOINT = 7
 # Neighbours must rule out LOCAL × ε. Their estimate is far noisier, so this is as wide as it can be
 # while safely under 20%, the share at which the benchmark calls a stop wrong.
 LOCAL = 15
+LARGEST_EPSILON = 0.0125  # that those two follow, so that LOCAL × ε stays under 20%
 # A region that no row fell in may hold as much error as this many rows. With LOCAL, it forbids any
 # stop on fewer than 167 rows.
 UNSEEN_ROWS = 25
 # A heavy tail leaves most samples short of the true mean square. The floor's upper end rises by
 # this many times the share in the two worst rows, which is enough to cover t(3) noise.
 UNSEEN_TAIL = 4
-FALSE_ALARM = 0.01  # for each of three families of tests, so under 5% in all
+FALSE_ALARM = 0.01  # for each of four families of tests, so under 5% in all
 TAIL = 0.025  # on each side of a 95% interval
+NO_NOISE = 1e-4  # of Var(y): a perfect fit is believed if the challenger comes this close too
+USEFUL = 1 / 3  # a lower bound on the floor that is under this share of it says nothing
 NEGLIGIBLE = 0.1  # a direction that holds less than this × ε is not worth naming
-MOST_DIRECTIONS = 3  # that a report names
+MOST_NAMED = 3  # directions, or inputs
 
 # To say how many rows would settle a case, we try sizes that grow by GROWTH, which is as fine as so
 # rough a forecast deserves. At the first size that would do, a new sample is as likely to fall
 # short as not. ROOM times as many settle it in nine cases of ten.
 GROWTH = 1.3
 ROOM = 2.5
+FARTHEST = 200  # times the present rows, past which such a forecast means nothing
 
 
 class Finding(NamedTuple):
@@ -61,7 +65,7 @@ class Diagnosis(Summarised):
     """
 
     evidence: Evidence
-    tolerance: float
+    tolerance: float | None
     epsilon: float
 
     def __post_init__(self) -> None:
@@ -78,33 +82,9 @@ class Diagnosis(Summarised):
         return self.evidence.mean_square
 
     @property
-    def limit(self) -> float:
-        """The removable share below which a fit counts as having reached the conditional mean."""
-        return min(JOINT * self.epsilon, 1.0)
-
-    @cached_property
-    def regime(self) -> Regime:
-        """I, I′, II or III, or inconclusive if structure is neither found nor ruled out."""
-        if self._found_structure():
-            return classify(True, self.mean_square, self.tolerance)
-        if self._ruled_out():
-            return classify(False, self.mean_square, self.tolerance)
-        return Regime.INCONCLUSIVE
-
-    @cached_property
-    def removable_share(self) -> Interval:
-        """The share of the mean square that a better predictor from these inputs would remove."""
-        estimate, low, high = self._largest.interval(self._z)
-        if self._beyond_probes:  # it is the best of many views, so its lower bound must be stricter
-            low = self._beyond_probes.interval(self._z_local).low
-        if self.regime not in (Regime.ADEQUATE, Regime.BARRIER):
-            high = max(high, self._could_hide)
-        return Interval(estimate, low, high)
-
-    @property
-    def floor(self) -> Interval:
-        """E[Var(Y | X)]: the mean square less its removable share."""
-        return self._irreducible(self.mean_square, self.evidence.mean_square_error)
+    def error(self) -> Interval:
+        """The same, with its interval."""
+        return self._widened(self.mean_square, self.evidence.mean_square_error)
 
     @property
     def r2(self) -> float:
@@ -112,11 +92,73 @@ class Diagnosis(Summarised):
         return 1 - self.mean_square / self.evidence.variance
 
     @property
+    def limit(self) -> float:
+        """The removable share below which a fit counts as having reached the conditional mean."""
+        return JOINT * min(self.epsilon, LARGEST_EPSILON)
+
+    @cached_property
+    def structure(self) -> bool | None:
+        """Is any left in the residual? None, if the data cannot tell."""
+        is_exact = self.evidence.challenge.reached < NO_NOISE * self.evidence.variance
+        if self.evidence.seen_before and not (is_exact and self.mean_square == 0):
+            return None
+        if self.mean_square == 0:
+            return False
+        if self.evidence.wild:  # only predicting those rows shows that they are not mistakes
+            return self.gain.low > self.limit or None
+        if self._is_surely_large():
+            return True
+        if self._is_surely_small():
+            return self._could_reach_the_tolerance()
+        return self._is_beaten() or None
+
+    @property
+    def regime(self) -> Regime | None:
+        """I, I′, II, III or inconclusive. Without a tolerance, only the last can be told."""
+        if self.structure is None:
+            return Regime.INCONCLUSIVE
+        if self.tolerance is None:
+            return None
+        return classify(self.structure, self.mean_square, self.tolerance)
+
+    @property
+    def gain(self) -> Interval:
+        """The share of the mean square that the challenger removed."""
+        gain, margin = self.evidence.challenge.gain, self._z * self.evidence.challenge.gain_error
+        return Interval(*np.clip([gain, gain - margin, gain + margin], 0, 1).tolist())
+
+    @cached_property
+    def removable_share(self) -> Interval:
+        """The share of the mean square that a better predictor from these inputs would remove."""
+        estimate, low, high = self._seen
+        if self.structure is not False:
+            high = max(high, self._could_hide)
+        if self.evidence.seen_before and self.structure is None:
+            return AtLeast(0.0, 0.0, 1.0)
+        if 1 - high <= USEFUL * (1 - estimate):
+            return AtLeast(self.gain.estimate, self.gain.low, 1.0)
+        return Interval(estimate, low, high)
+
+    @property
+    def floor(self) -> Interval:
+        """E[Var(Y | X)]. If the data only bound it from above, the estimate is that bound."""
+        return self._irreducible(1, self.evidence.mean_square_error)
+
+    @property
     def r2_ceiling(self) -> Interval:
         """1 − floor / Var(y): the R² of the conditional mean."""
-        unexplained = self.mean_square / self.evidence.variance
-        estimate, low, high = self._irreducible(unexplained, self.evidence.unexplained_error)
-        return Interval(max(1 - estimate, 0.0), max(1 - high, 0.0), max(1 - low, 0.0))
+        part = self._irreducible(self.evidence.variance, self.evidence.unexplained_error)
+        kind = AtLeast if isinstance(part, AtMost) else Interval
+        return kind(max(1 - part.estimate, 0.0), max(1 - part.high, 0.0), max(1 - part.low, 0.0))
+
+    @cached_property
+    def inputs_that_matter(self) -> tuple[str, ...]:
+        """Those that the challenger's gain comes from, if it is sure. The largest is first."""
+        parts = self.evidence.importances
+        if not (len(parts) and self._is_beaten()):
+            return ()
+        largest = np.argsort(-parts)[:MOST_NAMED]
+        return tuple(self.evidence.case.names[i] for i in largest if parts[i] >= parts.max() / 8)
 
     @cached_property
     def directions(self) -> tuple[Finding, ...]:
@@ -126,13 +168,16 @@ class Diagnosis(Summarised):
             for direction in self.evidence.directions
             if direction.interval(self._z_direction).low > 0
         ]
-        if best := self._beyond_probes:
-            axes = self.evidence.local[best]
-            inputs = tuple(axis for axis in axes if axis < len(self.evidence.names))
-            found.append(Finding(best.name, min(best.estimate, 1.0), inputs))
+        # The challenger's correction is a direction too, if the probes leave much of it unnamed.
+        unnamed = self.gain.estimate > 2 * sum(finding.share for finding in found)
+        if self.inputs_that_matter and unnamed:
+            name = "a pattern in " + ", ".join(self.inputs_that_matter)
+            name = "the prediction's own wiggles" if self.evidence.overfits else name
+            inputs = tuple(map(self.evidence.case.names.index, self.inputs_that_matter))
+            found.append(Finding(name, self.gain.estimate, inputs))
         found = [finding for finding in found if finding.share >= NEGLIGIBLE * self.epsilon]
         found.sort(key=lambda finding: finding.share, reverse=True)
-        return tuple(found[:MOST_DIRECTIONS])
+        return tuple(found[:MOST_NAMED])
 
     @cached_property
     def rows_needed(self) -> int | None:
@@ -140,130 +185,98 @@ class Diagnosis(Summarised):
 
         It is None if the case is settled, or if no number within the limit on rows is likely to.
         """
-        if self.regime != Regime.INCONCLUSIVE:
+        evidence = self.evidence
+        if self.structure is not None or evidence.wild or evidence.seen_before:
             return None
         # An estimate that failed to settle the case is more likely too high than too low.
-        share = max(self._largest.estimate - self._largest.null_std / 2, 0.0)
+        share = max(evidence.joint.estimate - evidence.joint.null_std / 2, 0.0)
+        most = min(MAX_ROWS, MAX_VALUES // len(evidence.case.names), FARTHEST * self.rows)
         factor = 1.0
-        while self.rows * factor <= MAX_ROWS:
-            future = replace(self, evidence=self.evidence.with_more_rows(factor, share))
-            if future.regime != Regime.INCONCLUSIVE:
-                return min(_to_two_digits(ROOM * self.rows * factor), MAX_ROWS)
+        while (rows := int(float(f"{ROOM * self.rows * factor:.2g}"))) <= most:
+            if replace(self, evidence=evidence.with_more_rows(factor, share)).structure is not None:
+                return rows
             factor *= GROWTH
         return None
 
     @property
     def action(self) -> str:
-        """What to do next, in a plain sentence."""
-        share = self.removable_share
-        start = f", starting with {self.directions[0].name}" if self.directions else ""
-        match self.regime:
-            case Regime.UNDERFIT:
-                gain = f"about {share.estimate:.0%} of its error can be removed"
-                if self.floor.low > self.tolerance:
-                    gain += ", though the floor is above your tolerance"
-                return f"Improve the model{start}: {gain}."
-            case Regime.REFINE:
-                return (
-                    "The error is within your tolerance, so you may stop, though about "
-                    f"{share.estimate:.0%} of it can still be removed{start}."
-                )
-            case Regime.ADEQUATE:
-                return "Stop: the model is at the conditional mean, and its error is acceptable."
-            case Regime.BARRIER:
-                advice = "add inputs, or change the loss and learn the conditional law"
-                if self.floor.low <= self.tolerance:
-                    advice += " (but the floor is so near your tolerance that it may be within it)"
-                return f"Stop improving the fit: it is at the conditional mean, so {advice}."
-        doubt = f"the removable share could be anything from {share.low:.0%} to {share.high:.0%}"
-        if self.rows_needed is None:
-            return (
-                f"Try fewer inputs or another epsilon: {doubt}, and more rows are unlikely to help."
-            )
-        more = "in new groups" if self.evidence.groups < self.rows else "of held-out data"
-        return (
-            f"Collect more rows {more}: {doubt}, and about {self.rows_needed:,} in all should tell."
-        )
+        """What to do next, in plain words."""
+        return advice(self)
 
     def summary(self) -> Table:
         """The measurements, as a table."""
-        rows = f"{self.rows:,}"
-        if self.evidence.groups < self.rows:
-            rows += f" in {self.evidence.groups:,} groups"
-        error = f"{as_text(self.mean_square)}; tolerance {self.tolerance:,g}"
-        found = "; ".join(f"{name} ({share:.1%})" for name, share, _ in self.directions)
-        return Table(
-            ["Quantity", "Estimate (95% interval)"],
-            [
-                ["Rows", rows],
-                ["Mean squared error", error],
-                ["Removable share", f"{self.removable_share:.1%}"],
-                ["Floor", self.floor],
-                ["R²", f"{self.r2:.3f}"],
-                ["R² ceiling", f"{self.r2_ceiling:.3f}"],
-                ["Structure along", found or "nothing found"],
-            ],
-        )
+        return summary(self)
 
     def __repr__(self) -> str:
-        return f"{self.regime.headline}\n{self.action}\n\n{self.summary()!r}"
+        return f"{headline(self)}\n{self.action}\n\n{self.summary()!r}"
 
-    def _found_structure(self) -> bool:
-        """Is a lower bound too large, for the probes together, for neighbours, or for one probe?"""
+    def _is_surely_large(self) -> bool:
+        """Is a lower bound too large, for all the probes, for neighbours, or for one probe?"""
         evidence = self.evidence
         together = evidence.joint.interval(evidence.z(FALSE_ALARM)).low
-        local = max(share.interval(self._z_local).low for share in evidence.local)
+        z_local = evidence.z(FALSE_ALARM / max(len(evidence.grids), 1))
+        local = max((grid.share.interval(z_local).low for grid in evidence.grids), default=0)
         alone = max((d.interval(self._z_direction).low for d in evidence.directions), default=0)
-        return together > self.limit or local > self.limit or alone > self.epsilon
+        return max(together, local, self._sure_gain) > self.limit or alone > self.epsilon
 
-    def _ruled_out(self) -> bool:
+    def _is_surely_small(self) -> bool:
         """Is every upper bound small?"""
-        if self.mean_square == 0:
-            return True
-        seen = max(share.interval(self._z).high for share in (self.evidence.joint, self._largest))
-        return seen <= self.limit and self._could_hide <= LOCAL * self.epsilon
+        return self._seen.high <= self.limit and self._could_hide <= LOCAL / JOINT * self.limit
+
+    def _is_beaten(self) -> bool:
+        """Is the challenger's correction a direction that surely holds more than ε?"""
+        result = self.evidence.challenge
+        least = result.agreement - self.evidence.z(FALSE_ALARM) * result.agreement_error
+        needed = min(self.epsilon, self.limit)
+        agrees = result.gain > needed and least > np.sqrt(needed)
+        return bool(agrees or self._sure_gain > self.limit)
+
+    def _could_reach_the_tolerance(self) -> bool:
+        """Even a small share matters, if removing it would surely meet the task."""
+        if self.tolerance is None:
+            return False
+        return self.error.high * (1 - self._seen.low) <= self.tolerance < self.mean_square
 
     @property
-    def _largest(self) -> Share:
-        return self._beyond_probes or self.evidence.joint
+    def _sure_gain(self) -> float:
+        result = self.evidence.challenge
+        return result.gain - self.evidence.z(FALSE_ALARM) * result.gain_error
 
     @cached_property
-    def _beyond_probes(self) -> Share | None:
-        """The largest share that neighbours have in common, if it surely beats the probes'."""
-        smooth = max(self.evidence.joint.estimate, 0.0)
-        sure = [s for s in self.evidence.local if s.interval(self._z_local).low > smooth]
-        return max(sure, key=lambda share: share.estimate, default=None)
+    def _seen(self) -> Interval:
+        """The removable share that the probes or the challenger found, whichever is more."""
+        return Interval(*np.maximum(self.evidence.joint.interval(self._z), self.gain).tolist())
 
     @cached_property
     def _could_hide(self) -> float:
         """An upper bound on the removable share, smooth or not."""
-        seen = max(grid.bound(self._z) for grid in self.evidence.grids)
+        seen = max((grid.bound(self._z) for grid in self.evidence.grids), default=1.0)
         # A lone huge residual may be all structure, and a small region may hold no row at all.
-        return min(seen + self.evidence.concentration + UNSEEN_ROWS / self.rows, 1.0)
+        bound = min(seen + self.evidence.concentration + UNSEEN_ROWS / self.rows, 1.0)
+        # If the challenger got past this bound, the structure is too fine for neighbours to see.
+        return 1.0 if self.gain.low > bound else bound
 
-    def _irreducible(self, total: float, log_error: float) -> Interval:
-        """What is left of `total` when its removable share is gone."""
-        share = self.removable_share
+    def _irreducible(self, unit: float, log_error: float) -> Interval:
+        """The mean square less its removable share, divided by `unit`."""
+        share, result = self.removable_share, self.evidence.challenge
+        total = self._widened(self.mean_square / unit, log_error)
+        if not isinstance(share, AtLeast):
+            low, high = total.low * (1 - share.high), total.high * (1 - share.low)
+            return Interval(total.estimate * (1 - share.estimate), low, high)
+        if result.reached >= self.mean_square and not self.evidence.seen_before:
+            return AtMost(total.estimate, 0.0, total.high)
+        reached = self._widened(result.reached / unit, result.reached_error / (result.reached or 1))
+        return AtMost(reached.estimate, 0.0, reached.high)
+
+    def _widened(self, mean_square: float, log_error: float) -> Interval:
         margin = float(np.exp(min(self._z * log_error, 50)))  # the cap only prevents overflow
         unseen_tail = 1 + UNSEEN_TAIL * self.evidence.concentration
-        return Interval(
-            total * (1 - share.estimate),
-            total * (1 - share.high) / margin,
-            total * (1 - share.low) * margin * unseen_tail,
-        )
+        return Interval(mean_square, mean_square / margin, mean_square * margin * unseen_tail)
 
     @cached_property
     def _z(self) -> float:
         return self.evidence.z(TAIL)
 
     @cached_property
-    def _z_local(self) -> float:
-        return self.evidence.z(FALSE_ALARM / len(self.evidence.local))
-
-    @cached_property
     def _z_direction(self) -> float:
         return self.evidence.z(FALSE_ALARM / max(2 * len(self.evidence.directions), 1))
-
-
-def _to_two_digits(rows: float) -> int:
-    return int(float(f"{rows:.2g}"))

@@ -6,6 +6,8 @@ from functools import cache
 import numpy as np
 
 from course_lib._internal.arrays import Array
+from course_lib._internal.intervals import AtMost, Interval
+from course_lib.diagnostics._machinery.wording import headline
 from course_lib.diagnostics.paper_rule import PaperRuleResult
 from course_lib.diagnostics.regimes import Regime
 from course_lib.diagnostics.verdict import JOINT, Diagnosis
@@ -88,12 +90,19 @@ def paper_readout(result: PaperRuleResult, true_share: float) -> tuple[str, str]
     wrong = true_share > JOINT * result.epsilon if passed else true_share < result.epsilon
     warning = " (WRONG here)" if wrong else ""
     caveat = ", but enriching helps" if passed and not result.stop else ""
-    headline = f"Paper's rule{warning}: {result.regime.headline}."
-    return headline, f"max e = {result.max_e:.2g}{caveat}."
+    verdict = f"Paper's rule{warning}: {result.regime.headline}."
+    return verdict, f"max e = {result.max_e:.2g}{caveat}."
 
 
 def diagnosis_readout(diagnosis: Diagnosis) -> tuple[str, str]:
-    return f"diagnose: {diagnosis.regime.headline}.", f"Removable: {diagnosis.removable_share:.0%}."
+    return f"diagnose: {headline(diagnosis)}.", f"Removable: {diagnosis.removable_share:.0%}."
+
+
+def floor_mark(floor: Interval, left: float, right: float) -> Mark:
+    if isinstance(floor, AtMost):
+        return marks.level(floor.estimate, "floor", "the floor is at most this")
+    low, high = [floor.low] * 2, [floor.high] * 2
+    return marks.band([left, right], low, high, "floor", "floor (95% interval)")
 
 
 def spread_band(mean: Array, std: Array, label: str) -> Mark:

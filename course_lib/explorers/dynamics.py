@@ -13,7 +13,7 @@ from course_lib.diagnostics.verdict import Diagnosis
 from course_lib.explorers._engine import marks
 from course_lib.explorers._engine.explorer import Explorer, Panel, Slider
 from course_lib.explorers._engine.marks import Axis, Mark
-from course_lib.explorers.common import degree_axis, diagnosis_readout
+from course_lib.explorers.common import degree_axis, diagnosis_readout, floor_mark
 from course_lib.fitting.least_squares import fit_degree_path, fit_polynomial
 from course_lib.lorenz96._machinery.running import SNAPSHOT
 from course_lib.lorenz96.closures import APART, STANDARD
@@ -82,16 +82,17 @@ def closure_barrier(
     @cache
     def evidence(degree: int, n: int) -> Evidence:
         S, C, predictions = held_out(n)
-        return gather_evidence(S, C, predictions[degree], np.arange(len(C)) // system.K)
+        return gather_evidence(S, C, predictions[degree], np.arange(len(C)) // system.K, cache=True)
+
+    for n in sizes:  # the challenger is fitted once for each size, and no slider should wait for it
+        evidence(degrees[0], n)
 
     def errors(degree: int, n: int) -> list[Mark]:
         _, C, predictions = held_out(n)
         error = np.mean((C - predictions) ** 2, axis=1)
-        _, low, high = Diagnosis(evidence(degree, n), tolerance, 0.01).floor
+        floor = Diagnosis(evidence(degree, n), tolerance, 0.01).floor
         return [
-            marks.band(
-                [0, max(degrees) + 1], [low] * 2, [high] * 2, "floor", "floor (95% interval)"
-            ),
+            floor_mark(floor, 0, max(degrees) + 1),
             marks.line(degrees, error[list(degrees)], "fit", "held-out error"),
             marks.markers(degree, error[degree], "fit"),
         ]

@@ -12,7 +12,7 @@ from course_lib.diagnostics.verdict import Diagnosis
 from course_lib.explorers._engine import marks
 from course_lib.explorers._engine.explorer import Explorer, Panel, Slider
 from course_lib.explorers._engine.marks import Axis, Mark
-from course_lib.explorers.common import degree_axis, diagnosis_readout
+from course_lib.explorers.common import degree_axis, diagnosis_readout, floor_mark
 from course_lib.fitting.holdout import out_of_fold
 from course_lib.fitting.least_squares import fit_polynomial
 
@@ -35,7 +35,12 @@ def sunlight(
 
     @cache
     def evidence(inputs: str, degree: int) -> Evidence:
-        return gather_evidence(columns(inputs), y, predictions(inputs, degree), day, INPUTS[inputs])
+        return gather_evidence(columns(inputs), y, predictions(inputs, degree), day, cache=True)
+
+    for (
+        inputs
+    ) in INPUTS:  # the challenger is fitted once for each, and no slider should wait for it
+        evidence(inputs, degrees[0])
 
     def fits(inputs: str, degree: int) -> list[Mark]:
         fit = fit_polynomial(columns(inputs), y, degree).predict
@@ -48,10 +53,9 @@ def sunlight(
 
     def errors(inputs: str, degree: int) -> list[Mark]:
         error = {p: np.mean((y - predictions(inputs, p)) ** 2) for p in degrees}
-        _, low, high = Diagnosis(evidence(inputs, degree), 0, 0.01).floor
-        ends = [min(degrees) - 1, max(degrees) + 1]
+        floor = Diagnosis(evidence(inputs, degree), 0, 0.01).floor
         return [
-            marks.band(ends, [low] * 2, [high] * 2, "floor", "floor (95% interval)"),
+            floor_mark(floor, min(degrees) - 1, max(degrees) + 1),
             marks.line(list(error), list(error.values()), "fit", "held-out error"),
             marks.markers(degree, error[degree], "fit"),
         ]

@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 
 from course_lib._internal.arrays import Array
+from course_lib.cache import cached
 from course_lib.diagnostics import paper_rule as procedure
 from course_lib.diagnostics._machinery.evidence import gather_evidence
 from course_lib.diagnostics.verdict import Diagnosis
@@ -142,9 +143,10 @@ def traps(
         return marks.line(x, made.law.mean(x) - made.predict(x), "truth", "m − f")
 
     def intervals(trap: str, draw: int) -> list[Mark]:
-        estimate, low, high = 100 * np.transpose(
-            [diagnosed(trap, n, draw).removable_share for n in sizes]
-        )
+        def at_each_size() -> dict[str, Array]:
+            return {"shares": np.array([diagnosed(trap, n, draw).removable_share for n in sizes])}
+
+        estimate, low, high = 100 * cached(("traps", trap, draw, *sizes), at_each_size)["shares"].T
         return [
             marks.band(sizes, low, high, "fit", "95% interval"),
             marks.line(sizes, estimate, "fit"),

@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from course_lib._internal.arrays import Array
+from course_lib._internal.intervals import AtMost
 from course_lib.diagnostics._machinery.trend import Trend
 from course_lib.diagnostics.paper_rule import PaperRuleResult
 from course_lib.diagnostics.probes import critical_t
@@ -102,21 +103,25 @@ def diagnosis(result: Diagnosis, trend: Trend) -> Picture:
     left.xaxis.set_major_locator(MaxNLocator(5))
 
     share, floor = result.removable_share, result.floor
-    for ax, (estimate, low, high), colour in [
-        (middle, share, COLOURS["fit"]),
-        (right, floor, COLOURS["floor"]),
+    is_bound = isinstance(floor, AtMost)
+    for ax, (estimate, low, high), colour, marker in [
+        (middle, share, COLOURS["fit"], "^" if is_bound else "o"),
+        (right, floor, COLOURS["floor"], "v" if is_bound else "o"),
     ]:
+        # A bound is drawn with its own sampling error, and points to where the truth lies.
+        low, high = (estimate if marker == "v" else low), (estimate if marker == "^" else high)
         ax.plot([0, 0], [low, high], color=colour, linewidth=4, solid_capstyle="butt")
-        ax.plot(0, estimate, "o", color=colour, markersize=9, clip_on=False)
+        ax.plot(0, estimate, marker, color=colour, markersize=11, clip_on=False)
         ax.set(xticks=[], xlim=(-1, 1))
     middle.axhline(result.limit, label="limit; tolerance", **TOLERANCE)
-    middle.set(xlabel="removable\nshare", ylim=(0, 1.15 * max(share.high, result.limit)))
+    most = max(share.estimate if is_bound else share.high, result.limit)
+    middle.set(xlabel="share\nat least" if is_bound else "removable\nshare", ylim=(0, 1.15 * most))
     middle.yaxis.set_major_formatter(lambda value, _: f"{100 * value:g}%")
     top = 1.15 * max(floor.high, result.mean_square) or 1
-    if result.tolerance <= 5 * top:
+    if result.tolerance is not None and result.tolerance <= 5 * top:
         right.axhline(result.tolerance, **TOLERANCE)
         top = max(top, 1.15 * result.tolerance)
     right.plot(0.55, result.mean_square, "D", color="black", clip_on=False)
-    right.set(xlabel="floor ●\nerror ◆", ylim=(0, top))
+    right.set(xlabel="floor ≤ ▼\nerror ◆" if is_bound else "floor ●\nerror ◆", ylim=(0, top))
     legend_above(picture)
     return picture

@@ -54,9 +54,9 @@ def _add_grading(commands: Any) -> None:
 def _add_diagnose(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("file", type=Path, metavar="FILE", help="a CSV, TSV or xlsx file with a header row")
-    add("--x", action="append", required=True, metavar="COLUMN", help="an input; repeat for more")
     add("--y", required=True, metavar="COLUMN", help="the output")
-    add("--tolerance", type=float, required=True, metavar="MSE", help="the error you can accept")
+    add("--x", action="append", metavar="COLUMN", help="an input (repeat it); by default, the rest")
+    add("--tolerance", type=float, metavar="MSE", help="the error you can accept")
     add(
         "--prediction", metavar="COLUMN", help="held-out predictions; without it, a model is fitted"
     )
@@ -67,6 +67,8 @@ def _add_diagnose(parser: argparse.ArgumentParser) -> None:
         help="the rows are in time order; by default, decided from the residuals",
     )
     add("--epsilon", type=float, default=0.01, help="the share of error that matters (0.01)")
+    add("--predict", type=Path, metavar="NEW", help="a file of new rows, to learn the law for")
+    add("--out", type=Path, metavar="FILE", help="where their means and quantiles go, as CSV")
     add("--json", action="store_true", help="print JSON")
     add("--html", type=Path, metavar="REPORT", help="also write a report with plots")
     add(

@@ -15,10 +15,11 @@ from statistics import fmean, mode
 from course_lib._internal.tables import Table
 from course_tools.grading.marking import Grade
 from course_tools.pages import write_page
+from course_tools.pages.spreadsheets import inert
 
 JOURNAL = "journal.jsonl"
 COLUMNS = ["file", "student", "assignment", "score", "max_score", "status", "reason", "note"]
-FORMULA_STARTS = ("=", "+", "-", "@")
+
 FILES_IN_A_NOTE = 5
 
 
@@ -105,15 +106,8 @@ def _write_csv(out: Path, grades: list[Grade], notes: list[str]) -> None:
                 *by_question,
                 *padding,
             ]
-            writer.writerow(map(_inert, row))
+            writer.writerow(map(inert, row))
     unfinished.replace(out / "grades.csv")
-
-
-def _inert(cell: object) -> object:
-    """A spreadsheet would run text that starts like a formula."""
-    if isinstance(cell, str) and cell.lstrip().startswith(FORMULA_STARTS):
-        return f"'{cell}"
-    return cell
 
 
 def _marks(grade: Grade) -> Table:

@@ -15,7 +15,7 @@ from course_lib.explorers._engine import assets
 from course_lib.explorers._engine.explorer import PRECOMPUTE
 from course_tools.site import downloads, publishing, typesetting
 from course_tools.site.markup import BookMarkup
-from course_tools.site.migration import with_moved_modules
+from course_tools.site.migration import as_upgraded
 from course_tools.site.references import LinkReferences
 from course_tools.site.slides import deck
 from course_tools.site.standalone import read_article, render, whole_book
@@ -75,7 +75,7 @@ def before_reading(app: Sphinx, page: str, source: list[str]) -> None:
     print(f"Running {page}", flush=True)
     # An exercise is not a page of the book, so a link to one becomes a download.
     source[0] = source[0].replace("](../exercises/", "](path:../exercises/")
-    source[0] = with_moved_modules(source[0])
+    source[0] = as_upgraded(source[0])
 
 
 def fail_if_a_cell_raised(app: Sphinx, env: Any) -> None:

@@ -16,6 +16,7 @@ from course_lib.diagnostics._machinery.shares import Share
 
 WAVES = 2  # structure is assumed to be no finer than this many waves along every input at once
 ENOUGH_PAIRED = 0.9
+MOST_INPUTS = 8  # with more, no table has rows enough for neighbours to be near
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,6 @@ class Grid:
 
     inputs: tuple[int, ...]
     share: Share
-    finer: tuple[Share, ...]  # smaller cells: sharper, but with fewer pairs
     blur: float  # cells see exp(−blur) of structure with WAVES waves along each input
     paired: float  # the share of the mean square in rows that have a neighbour
 
@@ -39,44 +39,36 @@ class Grid:
         blur = self.blur * factor ** (-2 / len(self.inputs))
         seen = estimate * np.exp(-blur)
         share = replace(self.share, estimate=seen, grain=self.share.grain / factor)
-        return Grid(self.inputs, share, (), blur, max(self.paired, ENOUGH_PAIRED))
-
-
-def subsets(inputs: int) -> list[tuple[int, ...]]:
-    """Cells are sharper along fewer inputs, so look along each few of them, and last along all."""
-    sizes = range(1, min(inputs, 4 if inputs <= 5 else 3))
-    few = [subset for size in sizes for subset in combinations(range(inputs), size)]
-    return [*few, tuple(range(inputs))]
+        return Grid(self.inputs, share, blur, max(self.paired, ENOUGH_PAIRED))
 
 
 def compare_neighbours(
+    columns: Sequence[Ranked], r: Array, groups: Indices | None
+) -> tuple[Grid, ...]:
+    """Cells along all the inputs, and along each few, where they are sharper. Σ r² is 1."""
+    axes = tuple(axis for axis, column in enumerate(columns) if column.distinct > 1) or (0,)
+    if len(axes) > MOST_INPUTS:
+        return ()
+    sizes = range(1, min(len(axes), 4 if len(axes) <= 5 else 2))
+    few = [subset for size in sizes for subset in combinations(axes, size)]
+    return tuple(_grid([columns[i] for i in view], view, r, groups) for view in [*few, axes])
+
+
+def _grid(
     columns: Sequence[Ranked], axes: tuple[int, ...], r: Array, groups: Indices | None
-) -> tuple[Grid, Indices]:
-    """The grid along these columns, and each row's cell in it. r is scaled so that Σ r² = 1."""
-    chosen = [columns[axis] for axis in axes]
-    name = "local structure in " + ", ".join(column.name for column in chosen)
-    shares, target = [], float(len(r))
-    while True:
-        cell = _cells(chosen, target)
-        share, has_neighbour = _pair_up(name, cell, r, groups)
-        shares.append(share)
+) -> Grid:
+    for rows_per_cell in [1, *2 ** np.arange(2, 30)]:
+        cell = _cells(columns, len(r) / rows_per_cell)
+        share, has_neighbour = _pair_up(cell, r, groups)
         if has_neighbour.mean() >= ENOUGH_PAIRED:
             break
-        target /= 4 if len(shares) == 1 else 2
-    degrees_of_freedom = len(r) - np.count_nonzero(np.bincount(cell))
-    spread = sum(np.square(within_cells(column.rank, cell)).sum() for column in chosen)
-    blur = (2 * np.pi * WAVES) ** 2 * spread / degrees_of_freedom
-    return Grid(axes, share, tuple(shares[:-1]), blur, float(r**2 @ has_neighbour)), cell
-
-
-def within_cells(values: Array, cell: Indices) -> Array:
-    """Each value less the mean of its cell."""
-    return values - (np.bincount(cell, values) / np.maximum(np.bincount(cell), 1))[cell]
-
-
-def parts(cell: Indices, groups: Indices) -> Indices:
-    """Label the rows that share both a cell and a group: they cannot vouch for each other."""
-    return np.unique(groups * (cell.max() + 1) + cell, return_inverse=True)[1]
+    sizes = np.bincount(cell)
+    spread = 0.0
+    for column in columns:
+        centres = np.bincount(cell, column.rank) / np.maximum(sizes, 1)
+        spread += np.square(column.rank - centres[cell]).sum()
+    blur = (2 * np.pi * WAVES) ** 2 * spread / (len(r) - np.count_nonzero(sizes))
+    return Grid(axes, share, blur, float(r**2 @ has_neighbour))
 
 
 def _cells(columns: Sequence[Ranked], target: float) -> Indices:
@@ -89,16 +81,17 @@ def _cells(columns: Sequence[Ranked], target: float) -> Indices:
     return cell
 
 
-def _pair_up(name: str, cell: Indices, r: Array, groups: Indices | None) -> tuple[Share, Array]:
+def _pair_up(cell: Indices, r: Array, groups: Indices | None) -> tuple[Share, Array]:
     """Sum r_i r_j over pairs in one cell and different groups, weighted to count each row once."""
     count, total = np.bincount(cell), np.bincount(cell, r)
     if groups is None:
         own_total, pairs = r, count * (count - 1)
     else:
-        part = parts(cell, groups)
+        # Rows that share both a cell and a group cannot vouch for each other.
+        _, part = np.unique(groups * (cell.max() + 1) + cell, return_inverse=True)
         own_total = np.bincount(part, r)[part]
         pairs = count**2 - np.bincount(cell, np.bincount(part)[part])
     weight = ((pairs > 0) * count / np.maximum(pairs, 1))[cell]
     by_row = weight * r * (total[cell] - own_total)
     by_group = by_row if groups is None else np.bincount(groups, by_row)
-    return Share.from_pairs(name, by_group, float(weight * r @ own_total)), 1.0 * (weight > 0)
+    return Share.from_pairs(by_group, float(weight * r @ own_total)), 1.0 * (weight > 0)

@@ -9,9 +9,7 @@ choices of the weights w.
 from dataclasses import dataclass
 from math import sqrt
 
-import numpy as np
-
-from course_lib._internal.arrays import Array, Indices
+from course_lib._internal.arrays import Array
 from course_lib._internal.intervals import Interval
 
 
@@ -23,24 +21,16 @@ class Share:
     `noise` / `grain` degrees of freedom. Its square root is close to Gaussian.
     """
 
-    name: str
     estimate: float
     noise: float  # the sum over pairs within a group, which the estimate leaves out
     grain: float  # the sampling variance along one direction
 
     @classmethod
-    def from_pairs(cls, name: str, by_group: Array, noise: float) -> "Share":
+    def from_pairs(cls, by_group: Array, noise: float) -> "Share":
         """`by_group[g]` sums w r r over the pairs that start in group g and end in another."""
         estimate = float(by_group.sum())
         grain = float(by_group @ by_group) / (estimate + noise) if estimate + noise > 1e-20 else 0
-        return cls(name, estimate, float(noise), grain)
-
-    @classmethod
-    def along(cls, name: str, probe: Array, r: Array, groups: Indices | None) -> "Share":
-        """The share that one probe removes."""
-        scores = r * probe / (np.linalg.norm(probe) or 1)
-        noise = float(np.square(scores if groups is None else np.bincount(groups, scores)).sum())
-        return cls(name, float(scores.sum() ** 2 - noise), noise, noise)
+        return cls(estimate, float(noise), grain)
 
     @property
     def null_std(self) -> float:
@@ -53,7 +43,7 @@ class Share:
         return Interval(estimate, min(self._bound(-z), estimate), self._bound(z))
 
     def rescaled(self, factor: float) -> "Share":
-        return Share(self.name, factor * self.estimate, factor * self.noise, factor * self.grain)
+        return Share(factor * self.estimate, factor * self.noise, factor * self.grain)
 
     def _bound(self, z: float) -> float:
         share = max(self.estimate, 0.0)

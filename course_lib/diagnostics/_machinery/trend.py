@@ -20,6 +20,7 @@ class Trend:
 
     @classmethod
     def along(cls, name: str, x: Array, residual: Array) -> "Trend":
+        x, residual = x[~np.isnan(x)], residual[~np.isnan(x)]
         bins = Ranked.of(name, x, residual).bins(int(np.clip(len(x) // 25, 4, 80)))
         members = [bins == code for code in np.flatnonzero(np.bincount(bins))]
         rows = [

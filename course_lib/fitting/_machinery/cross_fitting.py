@@ -15,9 +15,12 @@ from course_lib._internal.threads import one_thread_here
 from course_lib.fitting._machinery.cycles import Cycle, strongest_cycle
 from course_lib.fitting._machinery.preparation import Standardiser, preparation
 from course_lib.fitting._machinery.smoother import cross_fit_curves, less_trends
+from course_lib.fitting._machinery.surface import cross_fit_surface, is_enough
 from course_lib.fitting._machinery.units import Units
 
 CHUNK = 50_000  # rows at a time, when predicting
+FEW_FEATURES = 3  # up to here, a quick learner may be enough
+SURFACE_ROWS = range(800, 100_000)
 MOST_CYCLES = 3
 CYCLE_ROWS = 100_000
 
@@ -56,39 +59,35 @@ def cross_fit(
     units: Units,
     coded: Sequence[int] = (),
     *,
-    only: Sequence[str] = (),
+    is_residual: bool = False,
     keep: bool = True,
 ) -> tuple[list[FoldModel], Array]:
     """A model for each fold, and each learner's predictions for held-out rows, (n, learners).
 
-    y is standardised. `coded` are the columns of X that number a category's levels. `only` names
-    some of the learners. Unless the models are to be kept, each is dropped as soon as it is used.
+    y is standardised. `coded` are the columns of X that number a category's levels. A residual gets
+    smaller learners. Unless the models are to be kept, each is dropped as soon as it is used.
     """
-    axes = [
-        j
-        for j in range(X.shape[1])
-        if j not in coded and len(np.unique(X[units.shuffled[:500], j])) > 10
-    ]
+    is_curve = X.shape[1] == 1 and not coded
+    if is_curve:
+        curves, values = cross_fit_curves(X[:, 0], y, units.fold)
     # Cycles are looked for first, and cheaply, so that the slow learners are trained only once.
-    cycles = [] if only else _find_cycles(X, y, units, axes)
+    cycles = []
+    if not is_residual:
+        cycles = _find_cycles(X, y - values if is_curve else less_trends(X, y), units, coded)
     folds = range(units.fold.max() + 1)
     fitted = [_fit_cycles(cycles, X, y, units.fold, k) for k in folds]
-    if X.shape[1] == 1 and not coded:
-        cyclic = np.choose(units.fold, [_cyclic(each, X) for each in fitted]) if cycles else 0
-        curves, values = cross_fit_curves(X[:, 0], y - cyclic, units.fold)
-        if _curve_is_enough(X[:, 0], y - cyclic - values):
+    cyclic = np.choose(units.fold, [_cyclic(each, X) for each in fitted]) if cycles else 0
+    if is_curve:
+        if cycles:
+            curves, values = cross_fit_curves(X[:, 0], y - cyclic, units.fold)
+        if is_enough(X, y - cyclic - values, units):
             models = [FoldModel(each, (curve,)) for each, curve in zip(fitted, curves, strict=True)]
             return models, (values + cyclic)[:, None]
-    return _fit_learners(X, y, units, fitted, coded=coded, only=only, keep=keep)
-
-
-def _curve_is_enough(x: Array, residual: Array) -> bool:
-    """It is, if the residuals of neighbours are no more alike than chance would make them."""
-    r = residual[np.argsort(x)]
-    products = r[1:] * r[:-1]
-    chance = 4 * np.linalg.norm(products)
-    is_exact = r @ r < 1e-8 * len(r)
-    return bool(is_exact or products.sum() <= 0.05 * (r @ r) + chance)
+    elif X.shape[1] <= FEW_FEATURES and len(y) in SURFACE_ROWS and not (coded or keep):
+        values = cyclic + cross_fit_surface(X, y - cyclic, units.fold)
+        if is_enough(X, y - values, units):
+            return [], values[:, None]
+    return _fit_learners(X, y, units, fitted, coded=coded, is_residual=is_residual, keep=keep)
 
 
 def _fit_learners(
@@ -98,14 +97,18 @@ def _fit_learners(
     cycles: list[tuple[tuple[Cycle, Array], ...]],
     *,
     coded: Sequence[int],
-    only: Sequence[str],
+    is_residual: bool,
     keep: bool,
 ) -> tuple[list[FoldModel], Array]:
     from tqdm import tqdm
 
-    from course_lib.fitting._machinery.learners import Learner, learners_for
+    from course_lib.fitting._machinery.learners import (
+        Learner,
+        learners_for,
+        learners_for_a_residual,
+    )
 
-    learners = [each for each in learners_for(*X.shape) if not only or each.name in only]
+    learners = (learners_for_a_residual if is_residual else learners_for)(*X.shape)
     standardiser = Standardiser.of(X[units.shuffled[:CHUNK]])
     predictions = np.empty((len(y), len(learners)))
 
@@ -132,10 +135,11 @@ def _fit_learners(
     return [FoldModel(cycles[k], tuple(trained[k::folds])) for k in range(folds)], predictions
 
 
-def _find_cycles(X: Array, y: Array, units: Units, axes: list[int]) -> list[Cycle]:
+def _find_cycles(X: Array, r: Array, units: Units, coded: Sequence[int]) -> list[Cycle]:
     rows = units.shuffled[:CYCLE_ROWS]
-    X, y, code = X[rows], y[rows], units.code[rows]
-    r, found = less_trends(X, y), list[Cycle]()
+    X, r, code = X[rows], r[rows], units.code[rows]
+    axes = [j for j in range(X.shape[1]) if j not in coded and len(np.unique(X[:500, j])) > 10]
+    found: list[Cycle] = []
     while len(found) < MOST_CYCLES and (cycle := strongest_cycle(X, r, code, axes)):
         found.append(cycle)
         r = r - cycle.values(X, cycle.fit(X, r))

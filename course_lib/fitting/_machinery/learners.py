@@ -41,6 +41,15 @@ def learners_for(rows: int, features: int) -> list[Learner]:
     return [learner for used, learner in many if used]
 
 
+def learners_for_a_residual(rows: int, features: int) -> list[Learner]:
+    """A residual is mostly noise, so these are small."""
+    width = max(features, 10)
+    return [
+        Learner("a few boosted trees", few_trees, 2_000_000 // width),
+        Learner("a line", line, 1_000_000 // width),
+    ]
+
+
 def line(X: Array, y: Array, seed: int) -> Any:
     return linear_model.RidgeCV(PENALTIES).fit(X, y)
 
@@ -87,8 +96,20 @@ def boosted_trees(X: Array, y: Array, seed: int) -> Any:
         learning_rate=0.12 if len(y) < 50_000 else 0.2,
         max_leaf_nodes=31 if len(y) < 50_000 else 63,
         min_samples_leaf=10,
+        max_bins=255 if X.shape[1] <= 30 else 63,
         early_stopping=True,
         validation_fraction=0.08,
+        random_state=seed,
+    ).fit(X, y)
+
+
+def few_trees(X: Array, y: Array, seed: int) -> Any:
+    return ensemble.HistGradientBoostingRegressor(
+        max_iter=50,
+        learning_rate=0.15,
+        max_leaf_nodes=12,
+        max_bins=63,
+        early_stopping=len(y) > SMALL,
         random_state=seed,
     ).fit(X, y)
 
@@ -106,7 +127,7 @@ class SinglePrecision:
 def network(X: Array, y: Array, seed: int) -> Any:
     """Large steps, and then small ones to settle."""
     X, y = X.astype(np.float32), y.astype(np.float32)
-    passes = int(np.clip(200_000 // len(y), 12, 60))
+    passes = int(np.clip(150_000 // len(y), 12, 60))
     model = MLPRegressor(
         hidden_layer_sizes=(64, 32), alpha=0.01, batch_size=min(200, len(y)), random_state=seed
     )

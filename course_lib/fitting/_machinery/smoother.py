@@ -8,7 +8,7 @@ from scipy.linalg.lapack import dpbsv
 from course_lib._internal.arrays import Array, Indices
 
 MOST_KNOTS = 400
-STIFFNESSES = 8  # tried, from a curve that follows every knot to one that is nearly straight
+STIFFNESSES = 7  # tried, from a curve that follows every knot to one that is nearly straight
 
 
 @dataclass(frozen=True)

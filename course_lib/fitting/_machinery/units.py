@@ -1,10 +1,10 @@
 """Which rows are independent? Groups, repeated rows and runs in time each make one unit.
 
-A unit is never split between folds. Folds follow from the rows' own values, so they do not depend
-on the order of the rows, and leaving out one row moves no other.
+Folds keep units whole, except for runs that the inputs give no hint of. They follow from the rows'
+own values, so they do not depend on the order of the rows, and leaving out one row moves no other.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,8 +15,9 @@ from course_lib._internal.arrays import Array, Indices, as_group_codes
 from course_lib.fitting._machinery.memory import time_blocks
 
 FOLDS = 5
+SCARCE_ROWS = 500  # up to here, twice as many folds leave more rows to learn from
 AMPLE_ROWS = 100_000  # from here on, two folds are enough
-MANY_UNITS = 200  # these fill the folds evenly by chance; fewer are dealt in turn
+MANY_UNITS = 300  # these fill the folds evenly by chance; fewer are dealt in turn
 RARE_TIE = 0.01  # the chance that two outputs are equal, below which a tie is no coincidence
 
 
@@ -26,8 +27,8 @@ class Units:
     fold: Indices
     shuffled: Indices  # the rows, in an order that is random but their own
     repeats: int  # rows that are copies of others
-    blocks: int  # of time, or 0
-    time: int | None  # the input that served as time
+    blocks: int = 0  # of time, or 0
+    time: int | None = None  # the input that served as time
 
     @property
     def count(self) -> int:
@@ -50,25 +51,30 @@ def find_units(
     copies = None if ties.max() == 1 else _copies(x, y_key)
     # Where y alone tells the rows apart, the folds do not even depend on the units of x.
     key = y_key if ties.max() == 1 else _with_occurrence(_hash(np.c_[x, y], seed))
-    blocks, time = None, None
-    if groups is None and time_series is not False:
-        # A copy beside its original is no memory, so only the first of them is looked at.
-        first = slice(None) if copies is None else np.sort(np.unique(copies, return_index=True)[1])
-        if found := time_blocks(x[first], y[first], residual[first], bool(time_series)):
-            blocks, time = found
-    if blocks is not None:
-        code = blocks if copies is None else blocks[np.argsort(np.argsort(copies[first]))][copies]
-    else:
-        code = _joined(None if groups is None else as_group_codes(groups, len(y)), copies, len(y))
-    count = code.max() + 1
-    folds = min(FOLDS if len(y) < AMPLE_ROWS else 2, count)
-    if blocks is not None:  # long runs of blocks, so that few held-out rows border on training rows
-        runs = min(count, (2 if time is not None else 10) * FOLDS)
-        fold = code * runs // count % folds
-    else:
-        fold = _deal(key, code, folds)
+    code = _joined(None if groups is None else as_group_codes(groups, len(y)), copies, len(y))
+    fold = _deal(key, code, min(_fold_count(len(y)), code.max() + 1))
     repeats = 0 if copies is None else len(y) - int(copies.max()) - 1
-    return Units(code, fold, np.argsort(key), repeats, 0 if blocks is None else int(count), time)
+    units = Units(code, fold, np.argsort(key), repeats)
+    if groups is not None or time_series is False:
+        return units
+
+    # A copy beside its original is no memory, so only the first of each is looked at.
+    first = np.sort(np.unique(code, return_index=True)[1])
+    blocks = time_blocks(x[first], y[first], residual[first], forced=bool(time_series))
+    if blocks is None:
+        return units
+    block = blocks.label[np.argsort(code[first])][code]
+    count = int(block.max()) + 1
+    if blocks.leaks:  # long runs of blocks, so that few held-out rows border on training rows
+        runs = min(count, (10 if blocks.time is None else 2) * FOLDS)
+        fold = block * runs // count % min(_fold_count(len(y)), count)
+    return replace(units, code=block, fold=fold, blocks=count, time=blocks.time)
+
+
+def _fold_count(rows: int) -> int:
+    if rows <= SCARCE_ROWS:
+        return 2 * FOLDS
+    return FOLDS if rows < AMPLE_ROWS else 2
 
 
 def _copies(x: Array, y_key: Array) -> Indices | None:

@@ -26,7 +26,9 @@ def pieces(total: int, size: int, unit: str) -> Iterator[tuple[int, int]]:
     if total <= size:
         yield 0, total
         return
-    with tqdm(total=total, unit=unit, unit_scale=True, delay=2, file=sys.stdout) as bar:
+    with tqdm(
+        total=total, unit=unit, unit_scale=True, delay=2, leave=False, file=sys.stdout
+    ) as bar:
         for done in range(0, total, size):
             yield done, min(size, total - done)
             bar.update(min(size, total - done))

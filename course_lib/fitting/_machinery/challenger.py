@@ -1,0 +1,88 @@
+"""The best correction that our learners can make to someone's predictions, on held-out rows."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from course_lib._internal.arrays import Array, Indices
+from course_lib.cache import cached, fingerprint
+from course_lib.fitting._machinery.cross_fitting import FEW_FEATURES, cross_fit
+from course_lib.fitting._machinery.smoother import cross_fit_curves
+from course_lib.fitting._machinery.units import Units
+from course_lib.fitting.stack import blend
+
+REMEMBERED = 32  # tables of up to REMEMBERED_ROWS, so that the next model is judged at once
+REMEMBERED_ROWS = 100_000
+
+_recent: dict[str, Array] = {}
+
+
+class Rows(NamedTuple):
+    """A table, encoded. `coded` are the columns of X that number a category's levels."""
+
+    X: Array
+    y: Array
+    units: Units
+    coded: Sequence[int]
+
+
+def unaided_prediction(rows: Rows, on_disk: bool) -> Array:
+    """The stack's, from the inputs alone. It is the same whichever model is being judged."""
+    X, y, units, coded = rows
+
+    def compute() -> dict[str, Array]:
+        target = (y - y.mean()) / y.std()
+        _, predictions = cross_fit(X, target, units, coded, keep=False)
+        return {"prediction": y.mean() + y.std() * _best_of(predictions, target, units.fold)}
+
+    key = fingerprint(X, y, units.code, units.fold, units.shuffled, np.array(coded))
+    found = _recent.get(key)
+    if found is None:
+        found = (cached(("unaided", key), compute) if on_disk else compute())["prediction"]
+    if len(y) <= REMEMBERED_ROWS:
+        _recent[key] = found
+        for oldest in list(_recent)[:-REMEMBERED]:
+            del _recent[oldest]
+    return found
+
+
+def correction_to(prediction: Array, unaided: Array, rows: Rows) -> Array:
+    """Move toward the stack, and along learners of the residual, as far as the other folds advise.
+
+    The second kind matters for a model that is better than the stack in all but one respect.
+    """
+    X, y, units, coded = rows
+    size = np.sqrt(np.mean((y - prediction) ** 2))
+    if size == 0:
+        return np.zeros(len(y))
+    r = (y - prediction) / size
+    along = X if X.shape[1] == 1 else np.column_stack([X, prediction])
+    if X.shape[1] <= FEW_FEATURES:
+        learned = [cross_fit_curves(column, r, units.fold)[1] for column in along.T]
+    else:
+        learned = list(cross_fit(along, r, units, coded, is_residual=True, keep=False)[1].T)
+    corrections = np.column_stack([(unaided - prediction) / size, *learned])
+    blended = blend(corrections, r, units.fold)[1]
+    return size * min(blended, corrections[:, 0], key=lambda psi: np.sum((r - psi) ** 2))
+
+
+def _best_of(predictions: Array, y: Array, fold: Indices) -> Array:
+    """On few rows the weights of a blend are noisy, and a plain average or one learner may win."""
+    ranked = predictions[:, np.argsort(np.square(predictions - y[:, None]).sum(axis=0))]
+    candidates = [blend(predictions, y, fold)[1], ranked[:, 0], ranked[:, :3].mean(axis=1)]
+    return min(candidates, key=lambda candidate: np.sum((y - candidate) ** 2))
+
+
+def importances(rows: Rows, correction: Array, source: Sequence[int]) -> Array:
+    """Each input's part in a correction, as a few trees see it. `source` is each column's input."""
+    if max(source) == 0:
+        return np.ones(1)
+    from sklearn.ensemble import ExtraTreesRegressor
+
+    some = rows.units.shuffled[:2000]
+    X = rows.X[some] - rows.X[some[0]]
+    X /= np.abs(X).max(axis=0) + 1e-300
+    trees = ExtraTreesRegressor(12, min_samples_leaf=5, random_state=0)
+    trees.fit(X, correction[some] / np.abs(correction).max())
+    return np.bincount(source, trees.feature_importances_)
