@@ -12,7 +12,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 
 import course_lib as cl
 from course_lib import lorenz96 as l96
-from course_lib.lorenz96 import calibration
+from course_lib.lorenz96 import calibration, replication
 from course_lib.lorenz96.bumps import fit_bumps
 from course_lib.lorenz96.climate import autocorrelation_error
 
@@ -65,6 +65,7 @@ def test_the_papers_closures_are_a_cubic_on_its_first_180_snapshots():
     assert noisy.scale(S) == pytest.approx(scale(S))
 
     found = l96.replicate([2])
+    assert all(len(values) == 1 for name, values in found.items() if "Var(E)" not in name)
     stencils, forcing = l96.stencil_pairs(run.x[180:240], run.forcing[180:240])
     r = forcing - cubic(stencils)
     assert found["residual mean square"] == pytest.approx(np.mean(r**2))
@@ -73,6 +74,22 @@ def test_the_papers_closures_are_a_cubic_on_its_first_180_snapshots():
     assert found["max e, degree 3"] == pytest.approx(cl.effect_size(r, psi).max())
     t = cl.clustered_t(r, psi, np.repeat(range(60), 8))
     assert found["clustered t, degree 3"] == pytest.approx(np.abs(t).max())
+
+
+def test_a_replication_leaves_out_only_the_rollouts_that_blow_up(monkeypatch, tmp_path):
+    monkeypatch.setenv("COURSE_CACHE", str(tmp_path))
+    reference = STATES[::-1]
+
+    def rollout(closure, duration, seed):
+        if closure.scale is None:
+            raise l96.UnstableRun
+        return l96.Rollout(reference * duration / 250)
+
+    monkeypatch.setattr(l96.Closure, "rollout", rollout)
+    monkeypatch.setattr(replication, "reference_run", lambda: reference)
+    found = l96.replicate([0])
+    assert len(found["Var(E), mean closure"]) == 0
+    assert found["Var(E), stochastic"] == pytest.approx([2**4])
 
 
 def test_the_papers_numbers_are_as_printed():
@@ -153,6 +170,90 @@ def test_calibration_recovers_the_noise_that_made_the_climate(memory, frequency,
     assert (found.memory, found.frequency) == (memory, frequency)
     assert found.amplitude == pytest.approx(0.8, rel=0.15)
     assert abs(found.shift) <= 0.04
+
+
+class Dials:
+    """Stands in for a closure. Its climate is the training run's, spoiled as its dials go wrong."""
+
+    TRUTH = lfilter([1], [1, -0.8], np.random.default_rng(0).normal(size=(400, 8)), axis=0)
+    NOISE = np.random.default_rng(1).normal(size=(400, 8))
+
+    def __init__(self, right, **dials):
+        self.right, self.dials = right, {"amplitude": 1, "shift": 0} | dials
+        vars(self).update(self.dials)
+
+    def with_dials(self, **dials):
+        return type(self)(self.right, **self.dials | dials)
+
+    def with_noise(self, amplitude, memory, frequency):
+        return self.with_dials(amplitude=amplitude, memory=memory, frequency=frequency)
+
+    def fingerprint(self):
+        return repr(self.right)
+
+    def rollout(self, duration, seed):
+        misses = np.abs(np.subtract([self.memory, self.frequency, self.shift], self.right))
+        if misses[1] > 2:
+            raise l96.UnstableRun
+        x = self.TRUTH + misses @ [1, 0.2, 1] * self.NOISE
+        variance = l96.energy(self.TRUTH).var() * (self.amplitude / 0.7) ** 1.5
+        return l96.Rollout(x * (variance / l96.energy(x).var()) ** 0.25)
+
+
+@pytest.mark.parametrize(
+    "right",
+    [
+        (0.1, 0, -0.03),
+        (0.2, 1.5, -0.015),
+        (0.4, 2, 0),
+        (0.1, 2.5, 0.01),
+        (0.2, 3, 0.025),
+        (0.4, 0, 0.04),
+    ],
+)
+def test_calibration_finds_each_setting_in_its_range(right):
+    found = calibration.calibrate(Dials(right), Dials.TRUTH, seed=0)
+    assert (found.memory, found.frequency, found.shift) == right
+    assert found.amplitude == pytest.approx(0.7)
+
+
+@pytest.mark.parametrize(("error", "chosen"), [(0.0749, 0.1), (0.0751, 0.2)])
+def test_calibration_weighs_an_error_of_x_four_times_that_of_the_energy(monkeypatch, error, chosen):
+    """One memory has errors (0.4, `error`), and another (0.5, 0). They tie when 4 error = 0.3."""
+
+    class Marked(Dials):
+        def rollout(self, duration, seed):
+            return l96.Rollout(np.sqrt(self.memory) * np.array([[1.0], [0]]))
+
+    def stated_error(series, _):
+        memory = 2 * series[0] if series.ndim == 1 else series[0, 0] ** 2
+        return {0.1: (0.4, error), 0.2: (0.5, 0), 0.4: (9, 9)}[round(memory, 1)][series.ndim - 1]
+
+    monkeypatch.setattr(calibration, "autocorrelation_error", stated_error)
+    assert calibration.calibrate(Marked(error), Dials.TRUTH, seed=0).memory == chosen
+
+
+def test_noise_is_new_at_each_step_unless_a_memory_is_given():
+    closure = ONE_SITE.with_dials(memory=1, frequency=1).with_noise(2)
+    assert (closure.amplitude, closure.memory, closure.frequency) == (2, 0, 0)
+
+
+def test_a_rollout_starts_beside_a_training_state():
+    frozen = l96.Closure(lambda S: S[:, 1], np.array([[-4.0], [4]]), system=ONE_SITE.system)
+    ends = np.abs([frozen.rollout(0.05, seed=seed).x[0, 0] for seed in range(30)])
+    assert ends.mean() == pytest.approx(4, abs=0.01) and ends.std() == pytest.approx(0.01, rel=0.5)
+
+
+def test_forecasts_start_evenly_through_the_truth_by_default():
+    starts = []
+
+    class Recording:
+        def forecast(self, start, duration, members, seed):
+            starts.append(start[0])
+            return np.zeros((members, round(20 * duration), 1))
+
+    skill = l96.forecast_skill(Recording(), np.arange(20_000.0), seed=0)
+    assert starts == list(range(0, 200 * 99, 99)) and skill.lead[-1] == 4
 
 
 def test_a_simulation_starts_on_the_attractor_and_goes_on_where_it_ended():

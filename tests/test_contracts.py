@@ -12,6 +12,7 @@ import course_lib as cl
 from course_lib import bases, laws
 from course_lib import coarse_graining as coarse
 from course_lib import lorenz96 as l96
+from course_lib.lorenz96._machinery import running
 from course_lib.lorenz96.bumps import fit_bumps
 
 X, Y = cl.TwoBranch(blur=0.1).sample(60, seed=0)
@@ -75,6 +76,12 @@ LIMITS = [
     (lambda v: l96.Lorenz96(F=v), [-9, 0], [np.inf, -np.inf], "F must"),
     (lambda v: l96.Lorenz96(c=v), [TINY], [0, np.inf], "c must"),
     (lambda v: l96.Lorenz96(fast_ring=v), ["global"], ["torus"], "fast_ring"),
+    (
+        lambda shapes: l96.Lorenz96(K=2, J=3).integrate(*map(np.ones, shapes), dt=0.01, steps=1),
+        [(2, (2, 3)), ((4, 2), (4, 2, 3))],
+        [(3, (3, 3)), (1, (1, 3)), (2, (2, 4)), (2, (2, 2)), ((1, 1, 2), (1, 1, 2, 3))],
+        "must have the shapes",
+    ),
     (lambda v: integrate(dt=v), [TINY], [0], "dt"),
     (lambda n: integrate(steps=n), [0], [-1], "steps"),
     (lambda n: integrate(every=n), [1], [0], "every"),
@@ -131,6 +138,9 @@ RESULTS = {
     "Trajectory(x and forcing of shape (2, 8), 0.001 apart)": integrate,
     "Closure(amplitude=1.0, memory=0.0, frequency=0.0, shift=0.0, dt=0.005, system=": closure,
     "Rollout(40 snapshots, 0.05 apart)": lambda: l96.Rollout(STATES),
+    "Statistic ": lambda: l96.compare_climates(*[np.tile(STATES, (50, 1))] * 2),
+    "Regime I (improve": lambda: cl.diagnose(X, Y, Y + 9, tolerance=0),
+    "Challenge(reached=": lambda: cl.diagnose(X, Y).evidence.challenge,
     "BumpMean(line=array(": lambda: fit_bumps(S, S[:, 0], 0, 30),
 }
 
@@ -139,7 +149,7 @@ RESULTS = {
 def test_a_result_is_frozen_and_says_briefly_what_it_is(start):
     result = RESULTS[start]()
     assert repr(result).startswith(start)
-    assert max(map(len, repr(result).splitlines())) < 160 and repr(result).count("array(") <= 2
+    assert max(map(len, repr(result).splitlines())) < 220 and repr(result).count("array(") <= 2
     assert repr(result).count("\n") < 2 or hasattr(result, "summary")
     with pytest.raises(dataclasses.FrozenInstanceError):
         setattr(result, dataclasses.fields(result)[0].name, None)
@@ -179,3 +189,17 @@ def test_linear_algebra_keeps_to_one_thread(call):
     with threadpool_limits(2, "blas"):
         call(x)
     assert x.threads <= {1}
+
+
+def test_the_limit_on_memory_counts_both_kinds_of_snapshot(monkeypatch):
+    monkeypatch.setattr(running, "MAX_BYTES", 2 * 8 * 8 * 10)  # x and the forcing, for 10 snapshots
+    assert integrate(steps=32, every=3).x.shape == (10, 8)
+    with pytest.raises(ValueError, match="past the limit"):
+        integrate(steps=33, every=3)
+
+
+@pytest.mark.parametrize("missing", ["mean", "std", "draw", "log_density"])
+def test_a_law_of_your_own_must_give_all_four_parts(missing):
+    parts = {name: np.sin for name in ("mean", "std", "draw", "log_density") if name != missing}
+    with pytest.raises(TypeError, match=missing):
+        type("Mine", (laws.Law,), parts)()

@@ -44,6 +44,14 @@ def test_an_unbounded_likelihood_is_refused(n):
         cl.fit_gaussian(x, y if n < 20 else x**2, mean_degree=8, scale_degree=8)
 
 
+def test_a_scale_that_shrinks_onto_repeated_outputs_is_refused():
+    x, y = np.repeat([0, 1], 4), np.array([5, 5, 5, 5, 1, 2, 3, 4.0])
+    with pytest.raises(ValueError, match="no maximum"):
+        cl.fit_gaussian(x, y, 1, 1)
+    y[0] += 0.01
+    assert cl.fit_gaussian(x, y, 1, 1).std([0]) == pytest.approx(y[:4].std(), rel=0.01)
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_squared_loss_trains_the_noise_away(seed):
     law = cl.TwoBranch()

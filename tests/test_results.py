@@ -52,8 +52,10 @@ def test_a_fit_with_no_readable_polynomial_says_what_it_is():
     assert repr(cl.fit_polynomial(X, Y, 21)) == "Fit(degree 21, with 22 coefficients)"
     for unit in (1e100, 1e-100):
         assert repr(cl.fit_polynomial(unit * X, Y, 9)) == "Fit(degree 9, with 10 coefficients)"
-    with pytest.raises(ValueError, match="shape"):
-        cl.fit_polynomial(X, Y, 1).polynomial(np.c_[X, X])
+    assert repr(cl.fit_polynomial(X, X, 20)) == "Fit(x)"
+    for wrong in (X, np.c_[X, X, X]):
+        with pytest.raises(ValueError, match="shape"):
+            cl.fit_polynomial(np.c_[X, Y], Y, 1).polynomial(wrong)
 
 
 def test_a_repeated_input_is_shown_once():

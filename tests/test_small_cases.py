@@ -12,6 +12,7 @@ from course_lib import coarse_graining as coarse
 from course_lib.diagnostics.paper_rule import PaperRuleResult, ProbeFamily
 from course_lib.diagnostics.probes import residual_of
 from course_lib.diagnostics.regimes import classify
+from course_lib.fitting import holdout
 
 LAW = cl.TwoBranch()
 GRID = np.linspace(-1, 1, 41)
@@ -73,6 +74,14 @@ def test_risks_are_integrals_of_their_definitions():
     assert laws.skewed().std([-1, 1]) == pytest.approx([0.5, 0.9])
     assert laws.skewed().noise.stats("s") == pytest.approx(np.sqrt(2))
     assert cl.r_squared_ceiling([0, 4], floor=9) == 0
+
+
+def test_a_density_takes_one_input_for_all_outputs_or_one_for_each():
+    law = laws.heteroscedastic()
+    expected = stats.norm.logpdf([1, 2], [0, 1], [0.5, 0.6])
+    assert law.log_density([1, 2], [0, 0.25]) == pytest.approx(expected)
+    with pytest.raises(ValueError, match="rows differ"):
+        law.log_density([1, 2], [0])
 
 
 def test_a_split_has_the_papers_sizes_and_inputs_that_fill_their_range():
@@ -150,6 +159,14 @@ def test_the_mode_fit_ends_on_a_peak_of_its_score():
         assert found == pytest.approx(height[score.argmax()], abs=2e-3)
 
 
+def test_a_large_table_is_thinned_but_keeps_two_groups_to_choose_by(monkeypatch):
+    monkeypatch.setattr(holdout, "MAX_TRAINING_ROWS", 20)
+    x, y = LAW.sample(403, seed=0)
+    groups = np.r_[np.zeros(400), 1, 2, 3]
+    sizes = {cl.fit_and_hold_out(x, y, groups=groups, seed=s).training_rows for s in range(9)}
+    assert sizes - {2} <= {20, 21} and 21 in sizes
+
+
 def test_far_outliers_are_refused_and_not_fitted_badly():
     x = np.r_[np.linspace(0, 1, 200), 1e3, 1e6]
     with pytest.raises(ValueError, match="lie far from the rest"):
@@ -158,6 +175,7 @@ def test_far_outliers_are_refused_and_not_fitted_badly():
 
 def test_scores_on_a_few_draws():
     assert cl.crps([1], [[0, 2, 6]]) == pytest.approx(7 / 3 - (2 + 6 + 4) / 3 / 2)
+    assert cl.coverage([0.5, 1, 19, 19.5], [range(1, 20)] * 4) == 0.5  # by default, a 90% interval
     assert cl.log_score([0, -np.inf]) == np.inf
     assert cl.coverage([0.9, 1, 3, 3.1], [[1, 2, 3]] * 4, 0.5) == 0.5
     u = cl.pit(np.full(4000, 2), [[1, 2, 2, 3]] * 4000, seed=1)
@@ -177,7 +195,8 @@ def test_an_error_at_the_tolerance_is_within_it():
 
 
 def test_the_papers_rule_reads_its_own_numbers_rightly():
-    families = (ProbeFamily(2, 1, 2.0, 0.45, False), ProbeFamily(4, 3, 3.0, 0.4, False))
+    first = ProbeFamily(2, 1, 2.0, 0.45, False)
+    families = (first, first, ProbeFamily(4, 3, 3.0, 0.4, False))
     powers = np.array([[1, 1], [3, 0], [2, 2]])
     t, e = np.array([2.5, -3.0, -3.5]), np.array([0.004, 0.01, 0.002])
     result = PaperRuleResult(powers, t, e, families, 0.5, 0.1, 0.01)
@@ -191,7 +210,7 @@ def test_the_papers_rule_reads_its_own_numbers_rightly():
     assert (unlisted.regime, unlisted.stop) == ("inconclusive", False)
     assert "large but not significant" in repr(unlisted)
     assert replace(result, epsilon=0.003).regime == "I"
-    helped = replace(result, families=(families[0], replace(families[1], enriching_helped=True)))
+    helped = replace(result, families=(families[0], replace(families[2], enriching_helped=True)))
     assert helped.effects_are_small and not helped.stop
 
 

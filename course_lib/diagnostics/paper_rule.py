@@ -15,10 +15,10 @@ from course_lib._internal.arrays import (
     as_pairs,
     as_vectors,
 )
+from course_lib._internal.cases import require_thresholds
 from course_lib._internal.frames import Encoding, is_frame
 from course_lib._internal.tables import Summarised, Table
 from course_lib._internal.threads import single_threaded
-from course_lib.diagnostics._machinery.case import require_thresholds
 from course_lib.diagnostics._machinery.families import (
     checked_schedule,
     joint_p_value,

@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from course_lib._internal.arrays import Array
+from course_lib._internal.cases import require_thresholds
 from course_lib._internal.html import render
-from course_lib.diagnostics._machinery.case import require_thresholds
+from course_lib._internal.wording import headline
 from course_lib.diagnostics._machinery.evidence import gather_evidence
 from course_lib.diagnostics._machinery.shape import describe_noise
 from course_lib.diagnostics._machinery.trend import Trend
-from course_lib.diagnostics._machinery.wording import headline
 from course_lib.diagnostics.verdict import Diagnosis
 
 PAGE = """\
@@ -28,7 +28,7 @@ PAGE = """\
  floor, {{ "{}".format(report.floor) }}, against the tolerance."></div>"""
 
 
-@dataclass(frozen=True, repr=False, eq=False)
+@dataclass(frozen=True, eq=False)
 class Report(Diagnosis):
     """A diagnosis that can be drawn. End a cell on one to see it.
 

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from course_lib._internal.cases import MAX_ROWS, MAX_VALUES, require_thresholds
 from course_lib._internal.intervals import AtLeast, AtMost, Interval
 from course_lib._internal.tables import Summarised, Table
-from course_lib.diagnostics._machinery.case import MAX_ROWS, MAX_VALUES, require_thresholds
+from course_lib._internal.wording import advice, headline, summary
 from course_lib.diagnostics._machinery.evidence import Evidence
-from course_lib.diagnostics._machinery.wording import advice, headline, summary
 from course_lib.diagnostics.regimes import Regime, classify
 
 # A fit is at the conditional mean if all the probes together remove at most JOINT × ε. A correct
@@ -52,7 +52,7 @@ class Finding(NamedTuple):
     inputs: tuple[int, ...]
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True)
 class Diagnosis(Summarised):
     """What the evidence in a residual means, for one task. `diagnose` makes it.
 

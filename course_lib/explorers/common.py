@@ -7,7 +7,7 @@ import numpy as np
 
 from course_lib._internal.arrays import Array
 from course_lib._internal.intervals import AtMost, Interval
-from course_lib.diagnostics._machinery.wording import headline
+from course_lib._internal.wording import headline
 from course_lib.diagnostics.paper_rule import PaperRuleResult
 from course_lib.diagnostics.regimes import Regime
 from course_lib.diagnostics.verdict import JOINT, Diagnosis

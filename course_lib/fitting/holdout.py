@@ -53,7 +53,7 @@ def out_of_fold(x: ArrayLike, y: ArrayLike, degree: int, folds: ArrayLike) -> Ar
     return prediction
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True)
 class Holdout:
     """A model, and its predictions for the rows that took no part in fitting or choosing it.
 

@@ -1,6 +1,6 @@
 """Least squares: the projection of y on the span of some features (chapter 3)."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,7 @@ MOST_TERMS_SHOWN = 21
 ACCURACY = 1e-4  # a fit must give back its own fitted values to within this share of y's range
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True)
 class Fit:
     r"""A fitted predictor. It shows itself as an ordinary polynomial, if it is one (chapter 3).
 
@@ -129,7 +129,7 @@ def fit_polynomial(x: ArrayLike, y: ArrayLike, degree: int) -> Fit:
 class DegreePath:
     """The least-squares polynomial of every degree from 0 up. ``path[p]`` has degree p."""
 
-    fits: tuple[Fit, ...] = field(repr=False)
+    fits: tuple[Fit, ...]
 
     def __getitem__(self, degree: int) -> Fit:
         return self.fits[degree]

@@ -9,7 +9,7 @@ from course_lib._internal.arrays import Array, Indices, as_columns
 from course_lib._internal.frames import Encoding, default_names
 
 
-@dataclass(frozen=True, repr=False, eq=False)
+@dataclass(frozen=True, eq=False)
 class Polynomial:
     r"""What `Fit.polynomial` gives (chapter 3).
 

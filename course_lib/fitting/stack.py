@@ -17,7 +17,7 @@ from course_lib.fitting._machinery.units import Units, find_units
 MIN_ROWS = 20
 
 
-@dataclass(frozen=True, repr=False, eq=False)
+@dataclass(frozen=True, eq=False)
 class Stack:
     """A weighted sum of learners, trained once without each fold.
 

@@ -32,7 +32,7 @@ from course_lib.lorenz96._machinery.running import (
 from course_lib.lorenz96.system import Lorenz96
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True)
 class Rollout:
     """Snapshots of a closed model, (count, K), 0.05 apart."""
 

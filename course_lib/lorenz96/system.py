@@ -1,6 +1,6 @@
 """Runs of the full system: K slow variables X, each driving J fast variables Y (chapter 11)."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -17,7 +17,7 @@ from course_lib.lorenz96._machinery.running import (
 )
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True)
 class Trajectory:
     """Snapshots of a run. The start is not among them.
 
@@ -34,8 +34,8 @@ class Trajectory:
     x: Array
     forcing: Array
     interval: float
-    final_x: Array = field(repr=False)
-    final_y: Array = field(repr=False)
+    final_x: Array
+    final_y: Array
 
     def __repr__(self) -> str:
         return f"Trajectory(x and forcing of shape {self.x.shape}, {self.interval:g} apart)"

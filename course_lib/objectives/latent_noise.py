@@ -1,7 +1,7 @@
 """The predictor g(x, Z) = μ(x) + s(x) Z, which squared loss teaches to ignore Z (chapter 7)."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -33,10 +33,10 @@ class LossTerms(NamedTuple):
 class LatentNoiseRun:
     """A whole training run. Step 0 is the start, and step −1 the end."""
 
-    features: Callable[[ArrayLike], Array] = field(repr=False)
-    mean_coefficients: Array = field(repr=False)
-    scale_coefficients: Array = field(repr=False)
-    losses: Array = field(repr=False)  # on the training set, with that step's draws of Z
+    features: Callable[[ArrayLike], Array]
+    mean_coefficients: Array
+    scale_coefficients: Array
+    losses: Array  # on the training set, with that step's draws of Z
 
     def __repr__(self) -> str:
         first, last = self.losses[[0, -1]]

@@ -10,12 +10,12 @@ from typing import Any
 import pandas as pd
 
 from course_lib import diagnose, read_table
-from course_lib._internal.intervals import AtMost
-from course_lib.diagnostics._machinery.case import (
+from course_lib._internal.cases import (
     MIN_ROWS,
     require_thresholds,
     require_within_limits,
 )
+from course_lib._internal.intervals import AtMost
 from course_lib.diagnostics.report import Report
 from course_tools.cli import predictions
 from course_tools.pages import is_ours, write_page

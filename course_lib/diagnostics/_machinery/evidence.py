@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from course_lib._internal.arrays import Array
+from course_lib._internal.cases import Case, read_case
 from course_lib._internal.threads import single_threaded
 from course_lib._internal.wild_rows import describe_wild_rows, wild_rows
-from course_lib.diagnostics._machinery.case import Case, read_case
 from course_lib.diagnostics._machinery.cells import Grid, compare_neighbours
 from course_lib.diagnostics._machinery.joint import Direction, probe_jointly
 from course_lib.diagnostics._machinery.ranks import Ranked
