@@ -34,6 +34,7 @@ from .objectives.gaussian import fit_gaussian as fit_gaussian
 from .objectives.gaussian import gaussian_nll as gaussian_nll
 from .objectives.latent_noise import train_latent_noise as train_latent_noise
 from .objectives.model import load_model as load_model
+from .objectives.regressor import ConditionalRegressor as ConditionalRegressor
 from .scores import coverage as coverage
 from .scores import crps as crps
 from .scores import draw_many as draw_many

@@ -1,3 +1,4 @@
+import hard_laws
 import numpy as np
 import pytest
 import scoringrules
@@ -7,6 +8,7 @@ from scipy import stats
 import course_lib as cl
 from course_lib.objectives.conditional import OBJECTIVES
 
+pytestmark = pytest.mark.filterwarnings("ignore:With steps=")
 X, Y = cl.TwoBranch(blur=0.05).sample(400, seed=0)
 
 
@@ -35,10 +37,11 @@ def test_a_density_integrates_to_one_and_describes_the_samples(objective):
 
 @pytest.mark.parametrize("objective", OBJECTIVES)
 def test_units_do_not_matter_and_seeds_repeat(objective):
-    x = np.column_stack([X, X > 0, np.ones(400)])
-    plain = cl.fit_conditional(objective, x, Y, steps=24).sample(x, 1)
-    scaled = cl.fit_conditional(objective, 1e5 * x + 1e6, 1e-4 * Y[:, None], steps=24)
-    assert 1e4 * scaled.sample(1e5 * x + 1e6, np.random.default_rng(1)) == pytest.approx(
+    u, y = cl.TwoBranch(blur=0.05).sample(2000, seed=0)
+    x = np.column_stack([u, u > 0, np.ones(2000)])
+    plain = cl.fit_conditional(objective, x, y, steps=24).sample(x[:50], 1)
+    scaled = cl.fit_conditional(objective, 1e5 * x + 1e6, 1e-4 * y[:, None], steps=24)
+    assert 1e4 * scaled.sample(1e5 * x[:50] + 1e6, np.random.default_rng(1)) == pytest.approx(
         plain, abs=1e-3
     )
 
@@ -90,6 +93,26 @@ def test_the_cache_returns_the_same_model_only_for_the_same_call(tmp_path, monke
 def test_bad_input_names_its_cause(arguments, options, cause):
     with pytest.raises(ValueError, match=cause):
         cl.fit_conditional(*arguments, **options)
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize(
+    ("objective", "law"), [("diffusion", "few-rows"), ("moments", "lognormal"), ("gan", "coin")]
+)
+def test_an_awkward_law_gets_no_overconfident_model(objective, law, seed):
+    """A corner of benchmarks/hard_laws.py."""
+    crps, covered, bias = hard_laws.measure(objective, law, seed)
+    assert crps < 1.3 and covered > 0.8 and abs(bias) < 0.2
+
+
+def test_a_collapsed_model_is_refused(monkeypatch):
+    """At this rate the generator keeps the narrow law that it starts with."""
+    monkeypatch.setattr(OBJECTIVES["gan"], "learning_rate", 1e-9)
+    monkeypatch.setattr(OBJECTIVES["gan"], "steps", 20)
+    with pytest.raises(ValueError, match="has collapsed"):
+        cl.fit_conditional("gan", X, Y)
+    with pytest.warns(UserWarning, match="has collapsed"):
+        cl.fit_conditional("gan", X, Y, steps=20)
 
 
 def test_divergence_is_an_error(monkeypatch):

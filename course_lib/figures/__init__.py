@@ -1,5 +1,6 @@
 """The book's still figures. Each function returns a matplotlib figure that shows itself."""
 
+from course_lib.figures.calibration import calibration
 from course_lib.figures.chart import decision_chart
 from course_lib.figures.data import classes, fits, joint_and_slices, residuals, signals, tiles
 from course_lib.figures.diagrams import barrier, basis_functions, loss_curves, right_angle
@@ -25,6 +26,7 @@ __all__ = [
     "autocorrelations",
     "barrier",
     "basis_functions",
+    "calibration",
     "classes",
     "closure_diagnostics",
     "collapse",

@@ -12,7 +12,7 @@ from course_lib._internal.arrays import Array, Seed, require_whole
 from course_lib._internal.threads import single_threaded
 from course_lib.cache import cached, fingerprint
 from course_lib.objectives._machinery.even_noise import POINTS, EvenNoise
-from course_lib.objectives._machinery.rows import BLOCK, Rows, blocks
+from course_lib.objectives._machinery.rows import BLOCK, Rows, blocks, warn
 from course_lib.objectives._machinery.scaling import Scaling
 from course_lib.objectives._machinery.training import train
 from course_lib.objectives.auto import AutoModel
@@ -138,7 +138,8 @@ def fit_conditional(
         Rows with one label are held out together, so the law is the one for a new group.
     seed : int or numpy.random.Generator
     steps : int, optional
-        Of training. By default it suits the objective and the number of rows.
+        Of training. By default it suits the objective and the number of rows, and a model that
+        has collapsed is refused. With a number of your own, it is returned with a warning.
     cache : bool
         Keep the weights on disk, so that the same call later returns at once.
     **options
@@ -165,20 +166,26 @@ def fit_conditional(
         return AutoModel._fit(rows, number)
 
     method = OBJECTIVES[objective](**options)
-    if steps is None:
-        steps = _default_steps(method, len(rows.y))
-    require_whole(steps, "steps", minimum=1)
+    length = _default_steps(method, len(rows.y)) if steps is None else steps
+    require_whole(length, "steps", minimum=1)
     scaling, data, units = Scaling.learn(rows, number)
     theta = method.start(data, rng)
 
     def run() -> dict[str, Array]:
-        return train(method, theta, data, steps, rng)
+        return train(method, theta, data, units, length, rng)
 
     # A function or a random generator has no repr that says what it will do.
     keyed = cache and all(isinstance(value, int | float) for value in (seed, *options.values()))
     learned_from = fingerprint(data.x, rows.y, units)
-    key = ("conditional", objective, learned_from, seed, steps, sorted(options.items()))
+    key = ("conditional", objective, learned_from, seed, length, sorted(options.items()))
     result = cached(key, run) if keyed else run()
+    if not result["sound"]:
+        fault = (
+            f"the {objective!r} model has collapsed: at no stage did its draws match the outputs"
+        )
+        if steps is None:
+            raise ValueError(f'{fault}; try another seed, or the objective "auto"')
+        warn(f"With steps={steps}, {fault}.")
     _, unflatten = flatten(theta)
     history = [unflatten(weights) for weights in result["history"]]
     return ConditionalModel(
@@ -187,6 +194,6 @@ def fit_conditional(
 
 
 def _default_steps(method: Objective, rows: int) -> int:
-    """Fewer on a small sample, but never under an eighth of the objective's own number."""
+    """Fewer on a small sample, down to the objective's own least number."""
     affordable = MOST_PASSES * rows // Objective.batch_size
-    return min(method.steps, max(affordable, method.steps // 8))
+    return min(method.steps, max(affordable, method.least_steps))

@@ -43,6 +43,7 @@ class Diffusion(Objective):
 
     levels: int = 48
     steps = 6000
+    least_steps = 750
     batch_size = 256
     learning_rate = 0.008
 

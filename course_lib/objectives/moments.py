@@ -39,17 +39,24 @@ class Moments(Squared):
     """
 
     observables: Sequence[Callable[[Array], Array]] | None = None
-    steps = 3000
+    least_steps = 1000
     learning_rate = 0.0015
     decay = 0.001
 
     def start(self, data: Batch, rng: Generator) -> Any:
+        self.learns_spread = self.observables is None  # others may leave the spread free
         self.sizes = [np.std(h) for h in self.observe(data.y, data)]
         if not self.sizes or not all(0 < size < np.inf for size in self.sizes):
             raise ValueError(
                 "give at least one observable; each must be finite and vary on the data"
             )
+        # A long tail in y² makes its term weak, and the full pull would then erase the spread.
+        self.decay = Moments.decay / max(1, np.var(data.y**2))
         return super().start(data, rng)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A saved model only draws, so it drops the observables, which pickle may refuse."""
+        return vars(self) | {"observables": self.observables and ()}
 
     def observe(self, y: Array, batch: Batch) -> list[Array]:
         """h(y), for each observable h."""

@@ -71,6 +71,8 @@ class Squared(Objective):
     (2,)
     """
 
+    learns_spread = False
+
     def start(self, data: Batch, rng: Generator) -> Any:
         return new_generator(data.x.shape[1], rng)
 

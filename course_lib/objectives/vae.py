@@ -40,6 +40,7 @@ class VAE(Objective):
 
     warm_up: float = 0.4
     steps = 4000
+    least_steps = 1500
 
     def start(self, data: Batch, rng: Generator) -> Any:
         require_between(self.warm_up, "warm_up", 0, 1)

@@ -80,16 +80,17 @@ class Neighbourhoods:
     def outcomes(self, candidate: Candidate, places: Array, mean: Array, count: int) -> Array:
         """So many equally likely outputs for each row, in no order."""
         kind, takes = candidate
-        if takes == "spread":
+        # A point mass in a continuous law, such as no rain, must neither move nor be stretched.
+        is_mixed = len(self.support.masses) > 0 and not self.support.is_discrete
+        if takes == "spread" and not is_mixed:
             z = np.quantile(self.shape, midpoints(count), method="weibull")
             return self.support.nearest(mean[:, None] + self.spread(places)[:, None] * z)
         rows = self.forests[kind].neighbours(_seen_by(kind, places), count)
         if takes == "outputs":
             return self.y[rows]
         moved = self.support.nearest(mean[:, None] + self.residual[rows])
-        if self.support.is_discrete or not len(self.support.masses):
+        if not is_mixed:
             return moved
-        # A point mass, such as no rain, does not move with the mean.
         return np.where(np.isin(self.y[rows], self.support.masses), self.y[rows], moved)
 
 

@@ -9,6 +9,7 @@ from course_lib._internal.arrays import Array, as_vector
 TAIL = 0.02  # the outcomes in this share at each end set the rate at which the tail dies away
 KERNEL_REACH = 0.06  # a kernel's width follows the span of this share of the outcomes
 KERNEL_SCALE = 0.5
+ROUNDING = 1e-9  # so that 0.05 and (1 − 0.9) / 2 find the same outcome
 
 
 def as_levels(levels: ArrayLike) -> Array:
@@ -27,7 +28,7 @@ def read_quantiles(outcomes: Array, levels: Array) -> Array:
     """Levels are (m,), or (n, m). Beyond the first and last outcomes, the tails are exponential."""
     n, k = outcomes.shape
     levels = np.broadcast_to(levels, (n, levels.shape[-1]))
-    nearest = np.minimum((levels * k).astype(int), k - 1)
+    nearest = np.minimum((levels * k + ROUNDING).astype(int), k - 1)
     inner = max(int(TAIL * k), 1)
     span = np.log(2 * inner + 1)  # in the logarithm of the level, from the end to that outcome
     lower_scale = (outcomes[:, [inner]] - outcomes[:, [0]]) / span

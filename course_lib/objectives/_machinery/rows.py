@@ -19,6 +19,7 @@ from course_lib._internal.frames import (
     Encoding,
     as_frame,
     has_output,
+    is_frame,
     outputs_with_gaps,
     repeat_rows,
 )
@@ -42,9 +43,8 @@ class Rows:
         """Rows with no output, and stray outputs, are left out with a warning."""
         frame, y = as_frame(x), outputs_with_gaps(y)
         require_same_rows(x=frame, y=y)
-        table = frame if hasattr(x, "columns") or hasattr(x, "iloc") else repeat_rows(x, 1)
         codes = None if groups is None else as_group_codes(groups, len(y))
-        rows = cls(table, y, codes, frame.index.to_numpy())[has_output(y)]
+        rows = cls(as_table(x), y, codes, frame.index.to_numpy())[has_output(y)]
         rows._require_enough()
         rows = rows._without_strays()
         if np.ptp(rows.y) == 0:
@@ -101,6 +101,11 @@ class Rows:
         squares = np.square(residual / np.abs(residual).max())
         share = squares[wild].sum() / squares.sum()
         return describe_wild_rows(self.labels[wild].tolist(), self.y[wild], share)
+
+
+def as_table(x: Any) -> Any:
+    """A pandas frame if the columns have names, and otherwise an array (n, d)."""
+    return as_frame(x) if is_frame(x) else repeat_rows(x, 1)
 
 
 def warn(message: str) -> None:
