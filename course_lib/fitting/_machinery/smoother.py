@@ -17,7 +17,12 @@ class Curve:
     heights: Array
 
     def predict(self, X: Array) -> Array:
-        return np.interp(X[:, 0], self.knots, self.heights)
+        """Beyond the knots, the curve's overall slope goes on."""
+        x, centred = X[:, 0], self.knots - self.knots.mean()
+        direction = centred / np.ptp(centred)
+        slope = direction @ self.heights / (direction @ centred)
+        beyond = x - x.clip(self.knots[0], self.knots[-1])
+        return np.interp(x, self.knots, self.heights) + slope * beyond
 
 
 def cross_fit_curves(x: Array, y: Array, fold: Indices) -> tuple[list[Curve], Array]:
