@@ -59,6 +59,14 @@ def test_copies_are_recalled_and_do_not_narrow_the_law_of_a_new_row(seed):
     assert 0.85 < cl.coverage(y_new, model.sample(new, seed, count=39)) < 0.95
 
 
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_trend_goes_on_beyond_the_inputs(seed):
+    rng = np.random.default_rng(seed)
+    x = rng.random(300)
+    model = cl.fit_conditional("auto", x, 2 * x + 0.1 * rng.normal(size=300))
+    assert model.mean([-1, 2]) == pytest.approx([-2, 4], abs=0.2)
+
+
 def test_the_blend_finds_the_weights_of_a_true_mixture():
     rng = np.random.default_rng(0)
     y = rng.normal(rng.choice([-2, 2], 5000, p=[0.3, 0.7]))

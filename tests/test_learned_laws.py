@@ -145,6 +145,11 @@ def test_a_stray_output_is_named_and_left_out(objective):
     assert np.array_equal(model.sample(X, 0), clean.sample(X, 0))
 
 
+def test_a_code_for_unknown_in_many_rows_is_named():
+    with pytest.warns(UserWarning, match="^30 rows have y = -9999, far from"):
+        cl.fit_conditional("auto", X, np.where(np.arange(600) % 20, Y, -9999))
+
+
 def test_a_rare_event_is_named_and_kept():
     claims = np.where(np.arange(600) % 150 == 0, 100.0, 0)
     with pytest.warns(UserWarning, match="part of the law"):
@@ -164,11 +169,14 @@ def test_a_group_is_held_out_whole(seed):
 @pytest.mark.parametrize("objective", ["auto", "gaussian"])
 def test_with_groups_the_law_is_the_one_for_a_new_group(objective):
     """x only tells the groups apart, and each has an offset of its own."""
-    rng = np.random.default_rng(0)
-    groups = np.arange(60).repeat(10)
-    x, y = rng.random(60)[groups], rng.normal(size=60)[groups] + 0.05 * rng.normal(size=600)
-    low, high = cl.fit_conditional(objective, x, y, groups=groups).interval(rng.random(500)).T
-    assert np.mean(stats.norm.cdf(high) - stats.norm.cdf(low)) > 0.8
+    groups, covered = np.arange(60).repeat(10), []
+    for seed in range(3):
+        rng = np.random.default_rng(seed)
+        x, y = rng.random(60)[groups], rng.normal(size=60)[groups] + 0.05 * rng.normal(size=600)
+        steps = None if objective == "auto" else 200
+        model = cl.fit_conditional(objective, x, y, groups=groups, steps=steps)
+        covered.append(np.diff(stats.norm.cdf(model.interval(rng.random(200)))).mean())
+    assert np.mean(covered) > 0.8
 
 
 def test_the_figure_tells_a_calibrated_model_from_a_collapsed_one():

@@ -67,7 +67,8 @@ class AutoModel(LearnedLaw):
         kinds = {c.alike_in for c, weight in zip(CANDIDATES, weights, strict=True) if weight}
         near = replace(near.grown(places, np.arange(len(y)), kinds, FINAL_TREES, rng), shape=shape)
         counts = blending.shares(weights, OUTCOMES)
-        return cls(stack, near, counts, levels, blending.depths(calibrated, y[held]), twins)
+        depths = blending.depths(calibrated, y[held], rng)
+        return cls(stack, near, counts, levels, depths, twins)
 
     def __repr__(self) -> str:
         return f"AutoModel(fitted to {len(self.near.y):,} rows)"
@@ -97,8 +98,8 @@ class AutoModel(LearnedLaw):
         tail = super()._tail(level)
         if not len(self.near.support.masses):
             return tail
-        widest = np.quantile(self.depths, 1 - level, method="weibull") - 1 / OUTCOMES
-        return float(np.clip(widest, tail, 0.5))
+        with_whole_masses, with_parts = np.quantile(self.depths, 1 - level, axis=1)
+        return float(min(tail + with_whole_masses - with_parts, 0.5))
 
     def _draws(self, x: Any, count: int, rng: np.random.Generator) -> Array:
         draws = [self._read(each, rng.random((len(each), count))) for each in self._outcomes(x)]

@@ -60,9 +60,14 @@ def read_at(outcomes: Array, levels: Array) -> Array:
     return outcomes[:, np.minimum(levels * count, count - 1).astype(int)]
 
 
-def depths(outcomes: Array, y: Array) -> Array:
-    """For each y, the largest tail that an interval can leave on both sides and still hold it."""
-    return np.minimum((outcomes <= y[:, None]).mean(axis=1), (outcomes >= y[:, None]).mean(axis=1))
+def depths(outcomes: Array, y: Array, rng: np.random.Generator) -> Array:
+    """For each y, the largest tail that an interval can leave on both sides and still hold it.
+
+    In the first row an interval holds all of a value that it ends on; in the second, only its part.
+    """
+    below, above = (outcomes < y[:, None]).mean(axis=1), (outcomes > y[:, None]).mean(axis=1)
+    rank = below + rng.random(len(y)) * (1 - below - above)
+    return np.array([1 - np.maximum(below, above), np.minimum(rank, 1 - rank)])
 
 
 def _mean_distance(outcomes: Array) -> float:

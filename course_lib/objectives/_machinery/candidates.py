@@ -86,9 +86,12 @@ class Neighbourhoods:
             z = np.quantile(self.shape, midpoints(count), method="weibull")
             return self.support.nearest(mean[:, None] + self.spread(places)[:, None] * z)
         rows = self.forests[kind].neighbours(_seen_by(kind, places), count)
-        if takes == "outputs":
-            return self.y[rows]
-        moved = self.support.nearest(mean[:, None] + self.residual[rows])
+        if takes == "outputs":  # they move only with a mean that lies beyond all those in training
+            seen = self.y - self.residual
+            beyond = mean - mean.clip(seen.min(), seen.max())
+            moved = self.support.nearest(self.y[rows] + beyond[:, None])
+        else:
+            moved = self.support.nearest(mean[:, None] + self.residual[rows])
         if not is_mixed:
             return moved
         return np.where(np.isin(self.y[rows], self.support.masses), self.y[rows], moved)

@@ -27,6 +27,7 @@ from course_lib._internal.wild_rows import describe_wild_rows, wild_rows
 
 MIN_ROWS = 30
 MIN_GROUPS = 5
+LEAST_VALUES = 4  # distinct outputs, for one of them to stand apart from the rest
 BLOCK = 2000  # rows at a time, which bounds the memory
 DETACHED = 5  # a stray output is this many times as far from the median as any ordinary one
 
@@ -49,6 +50,7 @@ class Rows:
         rows = rows._without_strays()
         if np.ptp(rows.y) == 0:
             raise ValueError("y is constant, so it has no spread to learn")
+        rows._name_a_code()
         return rows
 
     def __getitem__(self, keep: np.ndarray) -> "Rows":
@@ -62,6 +64,18 @@ class Rows:
                 f"{self._describe(wild, residual)}. The model counts this as part of the law; "
                 "if it is a mistake, correct it and fit again."
             )
+
+    def _name_a_code(self) -> None:
+        """Warn of a far value that is too common to be a stray. It may be a point mass."""
+        values, counts = np.unique(self.y, return_counts=True)
+        if len(values) < LEAST_VALUES:
+            return
+        for end, others in [(0, values[1:]), (-1, values[:-1])]:
+            if counts[end] > 1 and np.abs(others - values[end]).min() > DETACHED * np.ptp(others):
+                warn(
+                    f"{counts[end]:,} rows have y = {values[end]:g}, far from every other row. The "
+                    'model counts this as part of the law; if it means "unknown", make it NaN.'
+                )
 
     def _require_enough(self) -> None:
         if (count := len(self.y)) < MIN_ROWS:

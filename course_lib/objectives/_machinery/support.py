@@ -8,7 +8,7 @@ from course_lib._internal.arrays import Array
 
 FEW_VALUES = 30
 MASS_SHARE = 0.05  # a value that this share of the rows take is a point mass
-MASS_ROWS = 5
+MASS_ROWS = 10
 
 
 @dataclass(frozen=True)
