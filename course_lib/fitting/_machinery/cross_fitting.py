@@ -126,8 +126,10 @@ def _fit_learners(
 
     folds = len(cycles)
     jobs = [(j, learner, fold) for j, learner in enumerate(learners) for fold in range(folds)]
+    # A learner that has not converged is still of use. scikit-learn resets the filters from its
+    # own threads, so its warnings are also recorded, and dropped.
     with (
-        warnings.catch_warnings(action="ignore"),
+        warnings.catch_warnings(record=True, action="ignore"),
         ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool,
     ):
         bar = {"desc": "Fitting", "unit": "model", "delay": 3, "leave": False, "file": sys.stderr}
