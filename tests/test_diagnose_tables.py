@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from scipy.signal import lfilter
 from sklearn.datasets import load_diabetes
 from sklearn.ensemble import HistGradientBoostingRegressor, RandomForestRegressor
-from sklearn.linear_model import LinearRegression
+from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.model_selection import KFold, cross_val_predict
 from sklearn.neighbors import KNeighborsRegressor
 
@@ -200,6 +200,47 @@ def test_a_missed_trend_along_an_even_grid_is_no_memory(noise, n):
         y = LAW.mean(x) + noise * np.random.default_rng(seed).normal(size=n)
         verdicts.append(cl.diagnose(x, y, 0 * y, tolerance=0).regime)
     assert verdicts.count("I") >= 7
+
+
+@SEEDS
+def test_cross_validated_predictions_do_not_give_away_their_outputs(seed):
+    rng = np.random.default_rng(seed)
+    level = rng.integers(100, size=600)
+    mean = rng.normal(size=100)[level]
+    x, y = pd.DataFrame({"zip": level.astype(str)}), mean + 0.5 * rng.normal(size=600)
+    prediction = cross_val_predict(Ridge(0.3), pd.get_dummies(x), y)
+    assert cl.diagnose(x, y, prediction).floor.estimate > np.mean((y - mean) ** 2)
+
+
+def test_the_mean_of_the_other_rows_does_not_give_away_an_output():
+    rng = np.random.default_rng(0)
+    x, y = rng.normal(size=(1000, 2)), rng.normal(size=1000)
+    report = cl.diagnose(x, y, (y.sum() - y) / 999, tolerance=0)
+    assert report.floor.estimate == pytest.approx(y.var(), rel=0.03)
+
+
+def test_a_label_that_is_also_the_group_does_not_blind_the_challenger():
+    rng = np.random.default_rng(0)
+    country = np.arange(720) // 8
+    wealth = rng.normal(size=90)[country] + 0.2 * rng.normal(size=720)
+    y = 3 * wealth + rng.normal(size=90)[country] + 0.2 * rng.normal(size=720)
+    x = pd.DataFrame({"country": country.astype(str), "wealth": wealth})
+    line = cl.mean_squared_error(y, cl.out_of_fold(wealth, y, 1, country % 5))
+    assert cl.diagnose(x, y, groups=country).floor.estimate == pytest.approx(line, rel=0.12)
+
+
+def test_the_calendar_is_not_floor():
+    days = pd.date_range("2020-01-01", periods=900)
+    y = 3 * (days.day == 1) + 0.3 * np.random.default_rng(0).normal(size=900)
+    report = cl.diagnose(pd.DataFrame({"day": days}), y)
+    assert report.floor.low < 0.09 < report.floor.high < 0.12 and report.figure().png()
+
+
+@SEEDS
+def test_a_count_that_happens_to_lie_on_a_grid_is_not_time(seed):
+    rng = np.random.default_rng(seed)
+    x = np.round(rng.lognormal(5, 1, 260))
+    assert cl.diagnose(x, np.log(x + 1) * rng.lognormal(size=260)).evidence.units.blocks == 0
 
 
 def test_a_small_table_still_says_what_is_known():

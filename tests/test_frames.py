@@ -104,6 +104,7 @@ def test_flexible_learners_get_the_calendar_and_the_codes_of_many_levels():
     numbers = encoding(x)
     assert numbers[:, 1].tolist() == (when.hour / 24).tolist()
     assert numbers[:, 2].tolist() == when.dayofweek.tolist()
+    assert numbers[:, 3].tolist() == when.day.tolist()
     assert numbers[:, encoding.coded].ravel().tolist() == [*range(40)] * 2
 
 

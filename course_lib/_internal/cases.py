@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from course_lib._internal.arrays import Array, as_group_codes, require_between, require_same_rows
+from course_lib._internal.columns import Column
 from course_lib._internal.frames import encode, outputs_with_gaps
 
 MIN_ROWS = 20
@@ -19,6 +20,7 @@ class Case(NamedTuple):
     """The rows that have an output."""
 
     names: tuple[str, ...]
+    kinds: tuple[type[Column], ...]
     x: Array  # one column for each input
     features: Array  # the same inputs, for the learners
     source: list[int]  # the input that each feature comes from
@@ -45,7 +47,7 @@ def read_case(
         require_same_rows(y=y, prediction=prediction)
         kept &= ~np.isnan(prediction)
     require_within_limits(int(kept.sum()), np.shape(x)[1] if np.ndim(x) == 2 else 1)
-    names, x, features, source, coded = encode(x, names)
+    names, kinds, x, features, source, coded = encode(x, names)
     require_same_rows(x=x, y=y)
     rows = slice(None) if kept.all() else kept
     if np.ptp(y[rows]) == 0:
@@ -56,7 +58,7 @@ def read_case(
         if np.array_equal(column[rows], y[rows]):
             raise ValueError(f"the input {name!r} is the output itself; leave it out")
     return Case(
-        *(names, x[rows], features[rows], source, coded, y[rows]),
+        *(names, kinds, x[rows], features[rows], source, coded, y[rows]),
         prediction=None if prediction is None else prediction[rows],
         groups=None if groups is None else as_group_codes(groups, len(y))[rows],
         kept=kept,

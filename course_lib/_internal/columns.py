@@ -16,6 +16,7 @@ ISO_DATE = r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d.*)?"
 CALENDAR = {
     "time of day": lambda days: np.round(days % 1, 6),
     "weekday": lambda days: np.floor(days + 3) % 7,
+    "day of month": lambda days: _day_of_month(np.floor(days).astype("datetime64[D]")),
     "day of year": lambda days: np.floor(days % 365.2425),
 }
 
@@ -154,6 +155,10 @@ def _as_labels(values: Any) -> Any:
     whole = [int(v) if isinstance(v, float) and v.is_integer() else v for v in distinct]
     labels = np.array([*(str(value).strip() for value in whole), ""], dtype=object)
     return pd.Series(labels[codes], dtype=object)
+
+
+def _day_of_month(dates: Array) -> Array:
+    return (dates - dates.astype("datetime64[M]")).astype(float) + 1
 
 
 def _median_and_gaps(numbers: Array) -> tuple[float, bool]:

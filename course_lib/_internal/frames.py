@@ -8,7 +8,7 @@ import warnings
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -115,13 +115,20 @@ class Encoding:
         return np.array(values).T
 
 
-def encode(
-    x: Any, names: Sequence[str] | None = None
-) -> tuple[tuple[str, ...], Array, Array, list[int], list[int]]:
-    """The names, the plain inputs, the rich features, each one's input, and the coded ones."""
+class Encoded(NamedTuple):
+    names: tuple[str, ...]
+    kinds: tuple[type[Column], ...]
+    plain: Array  # one column for each input
+    features: Array  # the same inputs, for flexible learners
+    source: list[int]  # the input that each feature comes from
+    coded: list[int]
+
+
+def encode(x: Any, names: Sequence[str] | None = None) -> Encoded:
     if names is None and _is_whole(x):  # pandas would only cost time
         x = as_columns(x).copy()
-        return tuple(default_names(x.shape[1])), x, x, list(range(x.shape[1])), []
+        d = x.shape[1]
+        return Encoded(tuple(default_names(d)), (Column,) * d, x, x, list(range(d)), [])
     encoding = Encoding.of(x, "rich", names)
     source = [source for source, _ in encoding.features]
     if len(source) * len(x) > MAX_CELLS:
@@ -129,8 +136,9 @@ def encode(
             f"with its categories spelled out, x has {len(source):,} columns; "
             f"pass at most {MAX_CELLS // len(source):,} rows"
         )
-    plain = encoding.plain(x)
-    return tuple(encoding.inputs), plain, encoding.widen(plain), source, encoding.coded
+    plain, kinds = encoding.plain(x), tuple(map(type, encoding.columns))
+    features = encoding.widen(plain)
+    return Encoded(tuple(encoding.inputs), kinds, plain, features, source, encoding.coded)
 
 
 def _is_whole(x: Any) -> bool:

@@ -3,6 +3,7 @@
 from math import ceil
 from typing import Any
 
+from course_lib._internal.cases import MIN_ROWS
 from course_lib._internal.intervals import AtMost
 from course_lib._internal.tables import Table, as_text
 
@@ -53,9 +54,10 @@ def summary(d: Any) -> Table:
 def _improve(d: Any) -> str:
     start = f", starting with {d.directions[0].name}" if d.directions else ""
     share = f"about {d.removable_share.estimate:.0%} of its error can be removed"
-    if isinstance(d.floor, AtMost):  # name what was reached, unless the probes saw more
-        seen = max(d.gain.estimate, d.evidence.joint.interval(0).estimate)
-        share = f"at least {seen:.0%} of its error can be removed"
+    if isinstance(d.floor, AtMost):
+        share = f"at least {d.gain.estimate:.0%} of its error can be removed"
+        if d.gain.estimate < d.epsilon:
+            share = "some structure is left, which our own learners did not remove"
     if d.regime == "I'":
         return f"The model is within your tolerance, so you may stop, though {share}{start}."
     if d.tolerance is not None and d.floor.low > d.tolerance:
@@ -82,12 +84,16 @@ def _what_is_known(d: Any) -> list[str]:
         return []
     most = max(ceil(100 * d.gain.high), 1)
     challenger = f"no challenger did better by more than {most}%"
+    if d.gain.estimate > d.limit or d.gain.high == 1:
+        challenger = (
+            f"a challenger did {d.gain.estimate:.0%} better, on too few rows or groups to be sure"
+        )
     if d.tolerance is not None and d.error.high <= d.tolerance:
         return [f"The error is surely within your tolerance, so you may stop; {challenger}."]
-    known = [f"The data cannot rule out a better model, but {challenger}."]
+    known = [f"The data cannot rule out a better model: {challenger}."]
     if d.tolerance is not None and d.error.low > d.tolerance:
         known.append("The error is surely above your tolerance.")
-        if d.error.low * (1 - d.gain.high) > d.tolerance:
+        if d.error.low * (1 - d.gain.high) > d.tolerance and d.evidence.groups >= MIN_ROWS:
             known.append(
                 f"On these rows, tuning is unlikely to close that gap: {PAST_THE_BARRIER}."
             )
@@ -99,9 +105,11 @@ def _what_is_known(d: Any) -> list[str]:
 
 def _tolerances(d: Any) -> str:
     error, floor = as_text(d.mean_square), as_text(d.floor.estimate)
-    met = f"A tolerance of {error} or more is met already"
+    met = f"A tolerance of {error} or more is met on these rows"
     if d.structure is None:
         return f"{met}; below {floor}, no model that was tried will do."
     if not d.structure:
         return f"{met} (Regime II); a smaller one puts you at the barrier (III)."
+    if error == floor:
+        return f"{met} (Regime I'); a smaller one needs a better model (I)."
     return f"{met} (Regime I'); a better model meets one down to about {floor} (I)."

@@ -76,14 +76,17 @@ class Report(Diagnosis):
         """What was done with the rows."""
         case, units = self.evidence.case, self.evidence.units
         left_out = np.sum(~case.kept)
-        order = "" if units.time is None else f" in {case.names[units.time]}"
         notes = []
         if left_out:
             notes.append(f"Left out {left_out:,} rows that have no output or no prediction.")
         if units.repeats:
             notes.append(f"Counted {units.repeats:,} repeated rows together with their twins.")
         if units.blocks:
-            notes.append(f"Treated the rows as a time series{order}, in {units.blocks:,} blocks.")
+            order = "row order" if units.time is None else f"the order of {case.names[units.time]}"
+            notes.append(
+                f"In {order}, residuals resemble the last, so the rows count as a time series in "
+                f"{units.blocks:,} blocks. If they are not, turn the time-series option off."
+            )
         if case.prediction is None:
             notes.append("Judged a stack of stock learners, each row out of fold.")
         return notes
@@ -91,9 +94,9 @@ class Report(Diagnosis):
     @cached_property
     def trend(self) -> Trend:
         """The residual along the input with the most structure, or else along the first."""
-        names = self.evidence.case.names
+        case = self.evidence.case
         axis = next((found.inputs[0] for found in self.directions if found.inputs), 0)
-        return Trend.along(names[axis], self.x[:, axis], self.residual)
+        return Trend.along(case.names[axis], case.kinds[axis], self.x[:, axis], self.residual)
 
     def figure(self) -> Any:
         """The residual, the removable share and the floor, side by side."""

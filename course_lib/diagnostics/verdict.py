@@ -177,7 +177,8 @@ class Diagnosis(Summarised):
             found.append(Finding(name, self.gain.estimate, inputs))
         found = [finding for finding in found if finding.share >= NEGLIGIBLE * self.epsilon]
         found.sort(key=lambda finding: finding.share, reverse=True)
-        return tuple(found[:MOST_NAMED])
+        names = [finding.name for finding in found]  # a category may have several probes
+        return tuple(f for i, f in enumerate(found) if f.name not in names[:i])[:MOST_NAMED]
 
     @cached_property
     def rows_needed(self) -> int | None:

@@ -6,9 +6,11 @@ from textwrap import shorten
 from typing import Any
 
 import numpy as np
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.ticker import MaxNLocator
 
 from course_lib._internal.arrays import Array
+from course_lib._internal.columns import Category, Date
 from course_lib._internal.intervals import AtMost
 from course_lib.diagnostics._machinery.trend import Trend
 from course_lib.diagnostics.paper_rule import PaperRuleResult
@@ -85,8 +87,9 @@ def probes(results: Mapping[str, PaperRuleResult]) -> Picture:
 def diagnosis(result: Diagnosis, trend: Trend) -> Picture:
     """The residual along its most telling input, and the two comparisons behind the verdict."""
     picture, [left, middle, right] = panels(3, height=3.3, width_ratios=[3.4, 1, 1])
+    x = (86_400 * trend.x).astype("datetime64[s]") if trend.kind is Date else trend.x
     left.fill_between(
-        trend.x,
+        x,
         trend.low,
         trend.high,
         color=COLOURS["data"],
@@ -95,12 +98,16 @@ def diagnosis(result: Diagnosis, trend: Trend) -> Picture:
         label="middle 80% of residuals",
     )
     left.axhline(0, color="black", linewidth=0.8)
-    left.plot(
-        trend.x, trend.mean, "o-", markersize=3, linewidth=1.5, label="mean residual", **SERIES[0]
-    )
-    left.set_xlabel(shorten(trend.name, 45, placeholder="…"), parse_math=False)
+    left.plot(x, trend.mean, "o-", markersize=3, linewidth=1.5, label="mean residual", **SERIES[0])
+    name = shorten(trend.name, 30, placeholder="…")
+    hint = " (commonest first)" if trend.kind is Category else ""
+    left.set_xlabel(name + hint, parse_math=False)
     left.set(ylabel="residual")
-    left.xaxis.set_major_locator(MaxNLocator(5))
+    if trend.kind is Date:
+        left.xaxis.set_major_locator(dates := AutoDateLocator(minticks=2, maxticks=5))
+        left.xaxis.set_major_formatter(ConciseDateFormatter(dates, show_offset=False))
+    else:
+        left.xaxis.set_major_locator(MaxNLocator(5, integer=trend.kind is Category))
 
     share, floor = result.removable_share, result.floor
     is_bound = isinstance(floor, AtMost)
@@ -108,16 +115,17 @@ def diagnosis(result: Diagnosis, trend: Trend) -> Picture:
         (middle, share, COLOURS["fit"], "^" if is_bound else "o"),
         (right, floor, COLOURS["floor"], "v" if is_bound else "o"),
     ]:
-        # A bound is drawn with its own sampling error, and points to where the truth lies.
-        low, high = (estimate if marker == "v" else low), (estimate if marker == "^" else high)
-        ax.plot([0, 0], [low, high], color=colour, linewidth=4, solid_capstyle="butt")
+        if is_bound:  # the truth may lie anywhere along the dots
+            ax.plot([0, 0], [estimate, low if marker == "v" else high], ":", color=colour)
+        else:
+            ax.plot([0, 0], [low, high], color=colour, linewidth=4, solid_capstyle="butt")
         ax.plot(0, estimate, marker, color=colour, markersize=11, clip_on=False)
         ax.set(xticks=[], xlim=(-1, 1))
     middle.axhline(result.limit, label="limit; tolerance", **TOLERANCE)
-    most = max(share.estimate if is_bound else share.high, result.limit)
+    most = min(max(1.5 * share.estimate if is_bound else share.high, result.limit), 1)
     middle.set(xlabel="share\nat least" if is_bound else "removable\nshare", ylim=(0, 1.15 * most))
     middle.yaxis.set_major_formatter(lambda value, _: f"{100 * value:g}%")
-    top = 1.15 * max(floor.high, result.mean_square) or 1
+    top = 1.15 * max(floor.estimate if is_bound else floor.high, result.mean_square) or 1
     if result.tolerance is not None and result.tolerance <= 5 * top:
         right.axhline(result.tolerance, **TOLERANCE)
         top = max(top, 1.15 * result.tolerance)

@@ -10,6 +10,7 @@ from scipy import special
 
 from course_lib._internal.arrays import Array
 from course_lib._internal.cases import Case, read_case
+from course_lib._internal.columns import Category
 from course_lib._internal.threads import single_threaded
 from course_lib._internal.wild_rows import describe_wild_rows, wild_rows
 from course_lib.diagnostics._machinery.cells import Grid, compare_neighbours
@@ -95,15 +96,18 @@ def gather_evidence(
         if not units.blocks:  # a better residual may show a memory that the first one hid
             units = find_units(case.x, y, y - model, case.groups, time_series)
     residual = residual_of(y, model)
-    is_theirs = case.prediction is not None
-    seen_before = is_theirs and seems_fitted_to_these_rows(rows, residual, y - unaided)
-    correction = unaided - model if seen_before else correction_to(model, unaided, rows)
+    if case.prediction is None:  # the model is the challenger
+        seen_before, correction = False, np.zeros(len(y))
+    elif seen_before := seems_fitted_to_these_rows(rows, residual, y - unaided):
+        correction = unaided - model
+    else:
+        correction = correction_to(model, unaided, rows)
     result = challenge(residual, correction, units.code)
 
     some = units.shuffled[:MOST_PROBED]
     r, code = _unit_length(residual[some]), None if units.count == len(y) else units.code[some]
     inputs = [Ranked.of(name, c[some], r) for name, c in zip(case.names, case.x.T, strict=True)]
-    joint, directions = probe_jointly(inputs, r, code)
+    joint, directions = probe_jointly(inputs, r, code, [kind is Category for kind in case.kinds])
 
     squares, deviations = _unit_length(residual) ** 2, _unit_length(y - y.mean()) ** 2
     excess = squares - squares.mean()

@@ -32,7 +32,7 @@ class Direction:
 
 
 def probe_jointly(
-    inputs: Sequence[Ranked], r: Array, groups: Indices | None
+    inputs: Sequence[Ranked], r: Array, groups: Indices | None, is_category: Sequence[bool]
 ) -> tuple[Share, list[Direction]]:
     """Probe with polynomials of the ranks, the constant included. r is scaled so that Σ r² = 1."""
     n = len(r)
@@ -50,7 +50,7 @@ def probe_jointly(
     own = np.einsum("gk,gk->g", whitened, whitened)
     share = Share.from_pairs(whitened @ beta - own, own.sum())
     directions = [
-        Direction(*_describe(row, inputs), float(correlation), float(error))
+        Direction(*_describe(row, inputs, is_category), float(correlation), float(error))
         for row, correlation, error in zip(powers[useful], total @ alone, errors, strict=True)
     ]
     # Leaving out each row's pair with itself also leaves out about k / n of the structure.
@@ -74,7 +74,10 @@ def _standardising(gram: Array) -> Array:
     return centring * ratio(1.0 * (squares > 1e-10 * n), np.sqrt(np.abs(squares)))
 
 
-def _describe(powers: Indices, inputs: Sequence[Ranked]) -> tuple[str, tuple[int, ...]]:
+def _describe(
+    powers: Indices, inputs: Sequence[Ranked], is_category: Sequence[bool]
+) -> tuple[str, tuple[int, ...]]:
     axes = tuple(axis for axis, power in enumerate(powers.tolist()) if power)
-    parts = [f"degree {powers[axis]} in {inputs[axis].name}" for axis in axes]
+    degrees = ["" if is_category[axis] else f"degree {powers[axis]} in " for axis in axes]
+    parts = [degree + inputs[axis].name for degree, axis in zip(degrees, axes, strict=True)]
     return " × ".join(parts) or "a constant offset", axes

@@ -13,13 +13,14 @@ class Trend:
     """For each bin: the mean input, the mean residual, and its 10% and 90% quantiles."""
 
     name: str
+    kind: type  # of column
     x: Array
     mean: Array
     low: Array
     high: Array
 
     @classmethod
-    def along(cls, name: str, x: Array, residual: Array) -> "Trend":
+    def along(cls, name: str, kind: type, x: Array, residual: Array) -> "Trend":
         x, residual = x[~np.isnan(x)], residual[~np.isnan(x)]
         bins = Ranked.of(name, x, residual).bins(int(np.clip(len(x) // 25, 4, 80)))
         members = [bins == code for code in np.flatnonzero(np.bincount(bins))]
@@ -27,4 +28,4 @@ class Trend:
             (x[m].mean(), residual[m].mean(), *np.quantile(residual[m], [0.1, 0.9]))
             for m in members
         ]
-        return cls(name, *np.transpose(sorted(rows)))
+        return cls(name, kind, *np.transpose(sorted(rows)))

@@ -12,6 +12,7 @@ from course_lib.fitting._machinery.smoother import cross_fit_curves
 from course_lib.fitting._machinery.units import Units
 from course_lib.fitting.stack import blend
 
+MOST_WEIGHT = 2  # or a faint trace of each output in its prediction could be magnified to a leak
 REMEMBERED = 32  # tables of up to REMEMBERED_ROWS, so that the next model is judged at once
 REMEMBERED_ROWS = 100_000
 
@@ -50,20 +51,22 @@ def unaided_prediction(rows: Rows, on_disk: bool) -> Array:
 def correction_to(prediction: Array, unaided: Array, rows: Rows) -> Array:
     """Move toward the stack, and along learners of the residual, as far as the other folds advise.
 
-    The second kind matters for a model that is better than the stack in all but one respect.
+    The second kind matters for a model that is better than the stack in all but one respect. They
+    see neither the prediction nor the mean of a level: if the predictions were cross-validated,
+    those would give away each held-out row's own output.
     """
-    X, y, units, coded = rows
+    X, y, units, _ = rows
     size = np.sqrt(np.mean((y - prediction) ** 2))
     if size == 0:
         return np.zeros(len(y))
     r = (y - prediction) / size
-    along = X if X.shape[1] == 1 else np.column_stack([X, prediction])
     if X.shape[1] <= FEW_FEATURES:
-        learned = [cross_fit_curves(column, r, units.fold)[1] for column in along.T]
+        learned = [cross_fit_curves(column, r, units.fold)[1] for column in X.T]
     else:
-        learned = list(cross_fit(along, r, units, coded, is_residual=True, keep=False)[1].T)
+        learned = list(cross_fit(X, r, units, is_residual=True, keep=False)[1].T)
     corrections = np.column_stack([(unaided - prediction) / size, *learned])
-    blended = blend(corrections, r, units.fold)[1]
+    weights = blend(corrections, r, units.fold)[0].clip(0, MOST_WEIGHT)
+    blended = np.sum(corrections * weights[units.fold], axis=1)
     return size * min(blended, corrections[:, 0], key=lambda psi: np.sum((r - psi) ** 2))
 
 

@@ -117,7 +117,8 @@ def _fit_learners(
         held = units.fold == fold
         rows = units.shuffled[~held[units.shuffled]][: learner.most_rows]
         target = y[rows] - _cyclic(cycles[fold], X[rows])
-        prepare, inputs = preparation(standardiser, learner.tame, coded, X[rows], target)
+        unit = units.code[rows]
+        prepare, inputs = preparation(standardiser, learner.tame, coded, X[rows], target, unit)
         with one_thread_here():
             model = learner.fit(inputs, target, fold)
             trained = Trained(model, prepare, target.min(), target.max())

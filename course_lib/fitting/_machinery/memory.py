@@ -104,12 +104,15 @@ def _is_sorted(values: Array) -> bool:
 
 
 def _could_be_time(values: Array) -> bool:
-    """It has many values, and is sorted or lies on a grid with a few rows to a point."""
+    """It has many values, and is sorted or nearly fills a grid with one row to a point."""
     if np.isnan(values).any() or len(np.unique(values[:2000])) < min(len(values), 2000) / 20:
         return False
     if _is_sorted(values):
         return True
-    return even_step(values) is not None and len(np.unique(values)) > len(values) / 2
+    step, distinct = even_step(values), len(np.unique(values))
+    return (
+        step is not None and distinct > 0.95 * len(values) and np.ptp(values) < 2 * distinct * step
+    )
 
 
 def _wanders(series: Array) -> bool:

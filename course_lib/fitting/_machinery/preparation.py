@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from course_lib._internal.arrays import Array
+from course_lib._internal.arrays import Array, Indices
 
 LONG_TAILS = 6  # a kurtosis, where a Gaussian's is 3
 
@@ -37,14 +37,16 @@ class Standardiser:
 
 
 def preparation(
-    standardiser: Standardiser, tame: bool, coded: Sequence[int], X: Array, y: Array
+    standardiser: Standardiser, tame: bool, coded: Sequence[int], X: Array, y: Array, unit: Indices
 ) -> tuple[Callable[[Array], Array], Array]:
     """How to prepare new inputs, and the training inputs prepared.
 
-    A level becomes the mean output of its rows. In training, a fifth of the rows at a time take it
-    from the others, so that no row sees its own output.
+    A level becomes the mean output of its rows. In training, a fifth of the units at a time take
+    it from the others, so that a row knows no more of its level than a held-out row will.
     """
-    inputs, part = standardiser(X, tame), np.arange(len(y)) % 5
+    inputs = standardiser(X, tame)
+    _, first, which = np.unique(unit, return_index=True, return_inverse=True)
+    part = np.argsort(np.argsort(first))[which] % 5  # in the order of the rows, which is random
     for j in coded:
         for k in range(5):
             means = _level_means(X[part != k, j], y[part != k])
