@@ -51,6 +51,11 @@ class ConditionalModel(LearnedLaw):
     steps: list[int]  # at the end of each stage
     stage: int
 
+    # Named here so that the library page lists them under this class, where links expect them.
+    sample = LearnedLaw.sample
+    density = LearnedLaw.density
+    log_density = LearnedLaw.log_density
+
     def __repr__(self) -> str:
         return f"ConditionalModel({self.name!r}, after {self.steps[self.stage]:,} steps)"
 
