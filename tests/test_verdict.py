@@ -71,6 +71,7 @@ TURNS = [
         *(0.1 + 0.03 * Z99, "inconclusive", "I"),
     ),
     (lambda v: {"challenge": gain(v, 1, agreement=0.5)}, 0.01, "inconclusive", "I"),
+    (lambda v: {"challenge": gain(0.5), "groups": v}, 5, "inconclusive", "I"),
     (lambda v: {"challenge": gain(v), "wild": "Row 3"}, 0.07, "inconclusive", "I"),
     (lambda v: {"tolerance": v, "joint": exactly(0.05)}, 1.9, "III", "I"),
     (lambda v: {"tolerance": v, "joint": exactly(0.05)}, 2, "I", "II"),

@@ -31,6 +31,7 @@ UNSEEN_ROWS = 25
 UNSEEN_TAIL = 4
 FALSE_ALARM = 0.01  # for each of four families of tests, so under 5% in all
 TAIL = 0.025  # on each side of a 95% interval
+FEWEST_GROUPS = 5  # with fewer, all of them agree too often by chance for a gain to be sure
 NO_NOISE = 1e-4  # of Var(y): a perfect fit is believed if the challenger comes this close too
 USEFUL = 1 / 3  # a lower bound on the floor that is under this share of it says nothing
 NEGLIGIBLE = 0.1  # a direction that holds less than this × ε is not worth naming
@@ -241,6 +242,8 @@ class Diagnosis(Summarised):
     @property
     def _sure_gain(self) -> float:
         result = self.evidence.challenge
+        if self.evidence.groups < FEWEST_GROUPS:
+            return 0.0
         return result.gain - self.evidence.z(FALSE_ALARM) * result.gain_error
 
     @cached_property

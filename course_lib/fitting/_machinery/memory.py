@@ -18,8 +18,9 @@ MEMORIES_PER_BLOCK = 5
 FEWEST_BLOCKS, MOST_BLOCKS = 3, 1000
 SHORTFALL = 10  # over n: about what taking out a mean and a trend takes from a correlation near 1
 # A coefficient of a trend costs this many times log n. That is half as much again as the Bayesian
-# information criterion asks, so that on 50 rows a doubt ends in "inconclusive", not a false alarm.
-CHARGE = 1.5
+# information criterion asks, so that a doubt ends in "inconclusive" and not in a false alarm. Below
+# SHORT rows a memory looks still more like a trend, and the charge grows in proportion.
+CHARGE, SHORT = 1.5, 70
 CLEAR = 6  # in −2 log likelihood, which independent noise gains once in a hundred times
 NO_NOISE = 1e-6  # a mean square that is left of a series of size 1
 AMPLE = 500  # rows, from which a memory would surely show in how the series bends
@@ -60,14 +61,14 @@ def _noise_with_memory(time: Array, series: Array) -> Array | None:
     if np.ptp(series) == 0 or (n >= AMPLE and not _wanders(series)):
         return None
     series = series / np.abs(series).max()
-    fits = []
+    fits, charge = [], CHARGE * max(SHORT / n, 1) * np.log(n)
     for size, rest in _less_each_trend(time, series):
         squares = rest @ rest
         if squares < NO_NOISE * n:
             return None
         rho = np.clip(rest[1:] @ rest[:-1] / squares, 0, 1)
         shocks = np.append(rest[0] * np.sqrt(1 - rho**2), rest[1:] - rho * rest[:-1])
-        independent = n * np.log(squares) + CHARGE * size * np.log(n)
+        independent = n * np.log(squares) + charge * size
         saved = n * np.log(squares / (shocks @ shocks))
         fits.append((independent - saved, independent, saved, rest))
     remembering, _, saved, rest = min(fits, key=lambda fit: fit[0])
