@@ -47,7 +47,12 @@ LIMITS = [
     (lambda n: coarse.block_means([1, 2], n), [1, 2], [0, 3], "block"),
     (lambda n: coarse.block_means(np.ones((3, 4)), n), [4], [3], "length, 4"),
     (lambda s: coarse.effective_conductivity(np.ones(s)), [(2, 2)], [4, (1, 3), (2,) * 3], "tile"),
-    (lambda k: coarse.effective_conductivity([[k, 1], [1, 1]]), [0.01], [0, -1], "positive"),
+    (
+        lambda k: coarse.effective_conductivity([[k, 1], [1, 1]]),
+        [0.01],
+        [0, -0.5, -1],
+        "of positive",
+    ),
     (lambda n: cl.TwoBranch().sample(n, 0), [1], [0], "n must"),
     (lambda v: cl.TwoBranch(separation=v), [0, 1e100], [-TINY, 1e101], "separation"),
     (lambda v: cl.TwoBranch(blur=v), [0, 1e100], [-TINY, 1e101], "blur"),

@@ -270,6 +270,7 @@ def test_every_kind_of_report_shows_in_every_form(n, kind, tolerance, grouped):
     report = cl.diagnose(x, y, prediction, tolerance=tolerance, groups=groups)
     for estimate, low, high in (report.floor, report.removable_share, report.r2_ceiling):
         assert 0 <= low <= estimate <= high < np.inf
+    assert repr(report).startswith(f"{report.headline}\n")
     assert report.action.endswith(".") and "nan" not in repr(report)
     assert report.action in str(pickle.loads(pickle.dumps(report)))
     assert report.action.encode("cp1252") and "<img" in report._repr_html_()

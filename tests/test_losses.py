@@ -102,6 +102,8 @@ def test_the_elbo_is_the_log_density_when_the_encoder_is_exact():
     exact = linear([[0, 0], [0.6 / 3, 0]], [0, raw(0.8)])
     nll = -stats.norm.logpdf(Y).mean()
     assert VAE().loss([exact, exact], BATCH, rng()) == pytest.approx(nll, rel=0.01)
+    shifted = linear([[0, 0], [0.6 / 3, 0]], [2, raw(0.8)])  # which costs 2² / (2 × 0.8²)
+    assert VAE().loss([shifted, exact], BATCH, rng()) == pytest.approx(nll + 4 / 1.28, rel=0.01)
     blind = linear([[0, 0], [0, 0]], [0, raw(1)])
     kl = np.log(0.8) + (1 + 0.36 * np.mean(Y**2)) / (2 * 0.64) - 0.5
     assert VAE().loss([blind, exact], BATCH, rng()) == pytest.approx(nll + kl, rel=0.015)

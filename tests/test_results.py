@@ -28,6 +28,7 @@ def test_a_line_shows_its_intercept_and_its_slope():
         assert repr(cl.fit_polynomial(x, 2 + 3 * x, degree)) == "Fit(2 + 3 x)"
     assert repr(cl.fit_median(x + 2000, -x, 2)) == "Fit(2000 - x)"
     assert repr(cl.fit_basis(x, x**2 / 4, bases.legendre, 3)) == "Fit(0.25 x^2)"
+    assert repr(cl.fit_median(x, 0 * x, 1)) == "Fit(0)"
     assert repr(cl.fit_polynomial(x, 0 * x, 2)) == "Fit(0)"
     assert repr(cl.fit_polynomial(x, 1 + 0 * x, 0)) == "Fit(1)"
 

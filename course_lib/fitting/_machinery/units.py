@@ -14,9 +14,9 @@ from scipy.sparse.csgraph import connected_components
 from course_lib._internal.arrays import Array, Indices, as_group_codes
 from course_lib.fitting._machinery.memory import time_blocks
 
-FOLDS = 5
-SCARCE_ROWS = 500  # up to here, twice as many folds leave more rows to learn from
-AMPLE_ROWS = 100_000  # from here on, two folds are enough
+# How many folds, up to how many rows. More leave more rows to learn from, and take longer.
+FOLDS = {500: 10, 9000: 5, 100_000: 4, np.inf: 2}
+RUNS, RUNS_ALONG_AN_INPUT = 50, 10  # of time, that are dealt to the folds in turn
 MANY_UNITS = 300  # these fill the folds evenly by chance; fewer are dealt in turn
 RARE_TIE = 0.01  # the chance that two outputs are equal, below which a tie is no coincidence
 
@@ -66,15 +66,13 @@ def find_units(
     block = blocks.label[np.argsort(code[first])][code]
     count = int(block.max()) + 1
     if blocks.leaks:  # long runs of blocks, so that few held-out rows border on training rows
-        runs = min(count, (10 if blocks.time is None else 2) * FOLDS)
+        runs = min(count, RUNS if blocks.time is None else RUNS_ALONG_AN_INPUT)
         fold = block * runs // count % min(_fold_count(len(y)), count)
     return replace(units, code=block, fold=fold, blocks=count, time=blocks.time)
 
 
 def _fold_count(rows: int) -> int:
-    if rows <= SCARCE_ROWS:
-        return 2 * FOLDS
-    return FOLDS if rows < AMPLE_ROWS else 2
+    return next(count for most, count in FOLDS.items() if rows <= most)
 
 
 def _copies(x: Array, y_key: Array) -> Indices | None:
