@@ -114,6 +114,11 @@ def test_rows_with_no_output_are_predicted_out_of_fold_and_never_judged():
         assert cl.mean_squared_error(Y, cl.out_of_fold(X, y, 1, np.arange(400) % 3)) < 1.3
     with pytest.warns(UserWarning, match="40 of 400"):
         assert y[cl.fit_and_hold_out(X, y).held_out].notna().all()
+    with pytest.warns(UserWarning, match="40 of 400"):
+        assert len(cl.fit_stack(X[["size"]], y, groups=np.arange(400) // 4).out_of_fold) == 360
+    with pytest.warns(UserWarning, match="40 of 400"):
+        result = cl.paper_rule(X, y, Y + 2, degree=0, schedule=[1], tolerance=1)
+    assert result.mean_square == pytest.approx(4)
 
 
 def test_the_papers_rule_and_draw_many_take_frames():

@@ -159,10 +159,21 @@ def complete_pairs(x: Any, y: Any) -> tuple[Any, Array]:
     """Inputs and outputs for a fit. Arrays must be whole; a frame loses its rows with no output."""
     if not is_frame(x):
         return as_pairs(x, y)
+    x, y = complete_rows(x, y)
+    return x, as_vector(y, "y")
+
+
+def complete_rows(x: Any, y: Any, *others: Any) -> list[Any]:
+    """A frame's rows that have an output, with those of y and of any other column that is given."""
+    if not is_frame(x):
+        return [x, y, *others]
     x, y = x if hasattr(x, "iloc") else as_frame(x), outputs_with_gaps(y)
+    columns = [None if other is None else np.asarray(other) for other in others]
     require_same_rows(x=x, y=y)
     known = has_output(y)
-    return x[known], as_vector(y[known], "y")
+    # One of the wrong length is passed on, for its own check to name it.
+    rest = [c[known] if c is not None and c.shape[:1] == y.shape else c for c in columns]
+    return [x[known], y[known], *rest]
 
 
 def has_output(y: Array) -> np.ndarray:

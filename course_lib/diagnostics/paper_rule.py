@@ -16,7 +16,7 @@ from course_lib._internal.arrays import (
     as_vectors,
 )
 from course_lib._internal.cases import require_thresholds
-from course_lib._internal.frames import Encoding, is_frame
+from course_lib._internal.frames import Encoding, complete_rows, is_frame
 from course_lib._internal.tables import Summarised, Table
 from course_lib._internal.threads import single_threaded
 from course_lib.diagnostics._machinery.families import (
@@ -197,6 +197,7 @@ def paper_rule(
     >>> print(result.regime, result.worst_degree, round(result.max_e, 1))
     I 5 0.4
     """
+    x, y, prediction, groups = complete_rows(x, y, prediction, groups)
     x, y = as_pairs(Encoding.of(x)(x) if is_frame(x) else x, y)
     y, prediction = as_vectors(y=y, prediction=prediction)
     schedule = checked_schedule(x, degree, schedule)

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from scipy.optimize import nnls
 
 from course_lib._internal.arrays import Array, Indices, as_vector, require_same_rows, require_whole
-from course_lib._internal.frames import Encoding
+from course_lib._internal.frames import Encoding, complete_rows
 from course_lib._internal.threads import single_threaded
 from course_lib.fitting._machinery.cross_fitting import FoldModel, cross_fit
 from course_lib.fitting._machinery.smoother import less_trends
@@ -76,7 +76,7 @@ def fit_stack(
     Parameters
     ----------
     x : array, (n,) or (n, d), or a data frame
-        It may hold text, dates and gaps.
+        It may hold text, dates and gaps. A frame's rows with no output are left out.
     y : array, (n,)
     groups : array, (n,), optional
         Rows with one label stay in one fold. So do repeated rows.
@@ -94,6 +94,7 @@ def fit_stack(
     True
     """
     require_whole(seed, "seed")
+    x, y, groups = complete_rows(x, y, groups)
     encoding = Encoding.of(x, "rich")
     X, y = encoding(x), as_vector(y, "y")
     require_same_rows(x=X, y=y)
