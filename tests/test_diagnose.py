@@ -28,7 +28,8 @@ def test_error_rates_with_one_input(name):
 
 
 def test_error_rates_with_several_inputs():
-    results = np.vstack([outcomes(name, 600, draws=1) for name in LAWS if name not in ONE_INPUT])
+    names = [name for name in LAWS if name not in ONE_INPUT]
+    results = np.vstack([outcomes(name, 900, draws=1) for name in names])
     wrong_stops, found, false_alarms, _, covered = results.sum(axis=0)
     assert wrong_stops == 0 and false_alarms <= 1
     assert found >= len(results) / 2 and covered >= len(results) - 2

@@ -103,7 +103,7 @@ def test_flexible_learners_get_the_calendar_and_the_codes_of_many_levels():
     encoding = Encoding.of(x, "rich")
     numbers = encoding(x)
     assert numbers[:, 1].tolist() == (when.hour / 24).tolist()
-    assert numbers[:, 2].tolist() == when.dayofweek.tolist()
+    assert numbers[:, 2].tolist() == when.day_of_week.tolist()
     assert numbers[:, 3].tolist() == when.day.tolist()
     assert numbers[:, encoding.coded].ravel().tolist() == [*range(40)] * 2
 

@@ -25,8 +25,9 @@ NAMES_A_ROW = re.compile(r"(?i)(.*[\W_])?(id|index|row|rownames|no|nr|number|unn
 
 def run(arguments: Namespace) -> int:
     _check(arguments)
-    table, notes = _read(arguments)
-    dropped = _drop_incomplete(table, arguments, notes)
+    whole, notes = _read(arguments)
+    table = _complete_rows(whole, arguments, notes)
+    dropped = len(whole) - len(table)
     inputs, left_out = _choose_inputs(table, arguments)
     notes += [f"Left out the column {name!r}: {why}." for name, why in left_out.items()]
     x, y = table[inputs], table[arguments.y]
@@ -102,17 +103,17 @@ def _read(arguments: Namespace) -> tuple[pd.DataFrame, list[str]]:
     return table, list(table.attrs["notes"])
 
 
-def _drop_incomplete(table: pd.DataFrame, arguments: Namespace, notes: list[str]) -> int:
+def _complete_rows(table: pd.DataFrame, arguments: Namespace, notes: list[str]) -> pd.DataFrame:
     """A gap in an input is no reason to drop a row."""
     needed = [name for name in (arguments.y, arguments.prediction, arguments.group) if name]
     gaps, rows = table[needed].isna().sum(), len(table)
-    table.dropna(subset=needed, inplace=True)
+    table = table.dropna(subset=needed)
     if dropped := rows - len(table):
         counts = ", ".join(f"{count:,} in {name!r}" for name, count in gaps.items() if count)
         notes.append(f"Dropped {dropped:,} of {rows:,} rows with missing values ({counts}).")
     if len(table) < MIN_ROWS:
         raise ValueError(f"{MIN_ROWS} complete rows are needed, but there are only {len(table)}")
-    return dropped
+    return table
 
 
 def _choose_inputs(table: pd.DataFrame, arguments: Namespace) -> tuple[list[str], dict[str, str]]:
