@@ -8,7 +8,7 @@ from conftest import need
 
 from course_tools import cli
 from course_tools.grading.assignments import read_assignments
-from course_tools.grading.sandbox import why_no_sandbox
+from course_tools.grading.bubblewrap import why_no_sandbox
 
 ASSIGNMENTS = read_assignments(ROOT / "solutions")
 NO_SANDBOX = why_no_sandbox()

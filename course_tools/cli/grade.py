@@ -13,8 +13,8 @@ from course_tools.cli.folders import solutions_folder
 from course_tools.grading import records
 from course_tools.grading.assignments import read_assignments
 from course_tools.grading.batch import grade_all
+from course_tools.grading.bubblewrap import why_no_sandbox
 from course_tools.grading.marking import Grade
-from course_tools.grading.sandbox import why_no_sandbox
 from course_tools.grading.submissions import Submission, list_submissions
 
 

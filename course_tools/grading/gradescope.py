@@ -10,7 +10,7 @@ from typing import Any
 
 from course_tools.grading.assignments import read_assignments
 from course_tools.grading.batch import grade_all
-from course_tools.grading.sandbox import why_no_sandbox
+from course_tools.grading.bubblewrap import why_no_sandbox
 from course_tools.grading.submissions import list_submissions
 from course_tools.install.contents import code
 from course_tools.install.requirements import required
