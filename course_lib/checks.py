@@ -1,8 +1,17 @@
-"""Two helpers for the checks in an assignment."""
+"""What the checks of an assignment or a problem use."""
 
+import inspect
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 import numpy as np
+
+from course_lib._internal import answers
+
+# For each question whose public checks last passed, the answers as they then were.
+_passed: dict[int, dict[str, Any]] = {}
 
 
 def close(answer: Any, expected: Any, tolerance: float = 1e-6) -> bool:
@@ -33,6 +42,81 @@ def close(answer: Any, expected: Any, tolerance: float = 1e-6) -> bool:
     return same_shape and bool(np.allclose(answer, expected, rtol=tolerance, atol=tolerance))
 
 
+def chose(answer: Any, *options: str) -> bool:
+    """Is the answer one of these words? Capitals and spaces do not matter.
+
+    Examples
+    --------
+    >>> from course_lib.checks import chose
+    >>> chose(" More data", "more data", "a richer model")
+    True
+    """
+
+    def plain(text: str) -> str:
+        return "".join(text.casefold().replace("′", "'").replace("’", "'").split())
+
+    return isinstance(answer, str) and plain(answer) in map(plain, options)
+
+
 def passed() -> None:
     """Say that a cell of public checks has reached its end."""
     print("The public checks pass. Hidden checks remain, on inputs that you have not seen.")
+
+
+def checking(number: int, *names: str) -> AbstractContextManager[None]:
+    """Run the public checks of a question, and explain the slips that they alone would not.
+
+    It names a forgotten ``return`` and a leftover ``raise NotImplementedError``, and warns of a
+    package that the grader lacks and of an answer that is too slow.
+    """
+    return _checking(number, names, _names_of_the_caller())
+
+
+def tally(points: dict[int, float]) -> None:
+    """Print which questions pass their public checks, given the points of each."""
+    notebook = _names_of_the_caller()
+    passing = 0.0
+    for number, worth in points.items():
+        if number not in _passed:
+            print(f"Question {number}: its public checks have not passed.")
+        elif any(notebook.get(name) is not then for name, then in _passed[number].items()):
+            print(f"Question {number}: changed since its checks passed. Run them again.")
+        else:
+            print(f"Question {number}: passes its public checks.")
+            passing += worth
+    print(f"That is {passing:g} of {sum(points.values()):g} points, if the hidden checks agree.")
+
+
+@contextmanager
+def _checking(number: int, names: tuple[str, ...], notebook: dict[str, Any]) -> Iterator[None]:
+    _passed.pop(number, None)
+    given = {name: notebook.get(name, ...) for name in names}
+    for name, answer in given.items():
+        if slip := answers.slip_in(name, answer):
+            raise AssertionError(slip)
+        for package in answers.unlisted_packages(answer):
+            print(f"Warning: {name} uses {package}, which the grader does not have.")
+
+    returned_nothing: list[str] = []
+    for name, answer in given.items():
+        notebook[name] = answers.watched(name, answer, returned_nothing)
+    start = time.perf_counter()
+    try:
+        yield
+    except Exception:
+        if returned_nothing:
+            raise AssertionError(answers.NO_RETURN.format(returned_nothing[0])) from None
+        raise
+    finally:
+        notebook.update(given)
+    if (seconds := time.perf_counter() - start) > answers.SECONDS / 2:
+        print(answers.TOO_SLOW.format(seconds))
+    _passed[number] = given
+    if any(map(callable, given.values())):
+        passed()
+    else:
+        print("Your answers have the right form. The grader will say whether they are right.")
+
+
+def _names_of_the_caller() -> dict[str, Any]:
+    return inspect.stack(context=0)[2].frame.f_globals

@@ -6,13 +6,15 @@ import nbformat
 
 from course_tools.cli.folders import solutions_folder
 from course_tools.grading.assignments import read_assignments
+from course_tools.grading.exercises import exercise_notebook
 
 
 def run(arguments: Namespace) -> int:
     solutions = arguments.solutions or solutions_folder()
     folder = solutions.resolve().parent / "exercises"
     wanted = {
-        f"{a.name}.ipynb": nbformat.writes(a.exercise) + "\n" for a in read_assignments(solutions)
+        f"{a.name}.ipynb": nbformat.writes(exercise_notebook(a)) + "\n"
+        for a in read_assignments(solutions)
     }
     present = {path.name: path.read_text(encoding="utf-8") for path in folder.glob("*.ipynb")}
     stale = sorted(name for name in wanted if wanted[name] != present.get(name))
