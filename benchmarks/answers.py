@@ -43,6 +43,7 @@ OPERATORS = {
 }
 PAIRS = "min max, argmin argmax, minimum maximum, mean sum, mean median, var std, any all, log exp"
 SWAPS = [pair.split()[::way] for pair in PAIRS.split(", ") for way in (1, -1)]
+DROPPED = {"abs", "np.abs", "np.sqrt", "np.sort", "np.log", "np.exp"}
 ARRAY_METHODS = {"min", "max", "argmin", "argmax", "mean", "sum", "var", "std", "any", "all"}
 
 
@@ -84,9 +85,8 @@ def changes(node):
                 yield but(attr=new)
     if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
         yield from (but(id=new) for old, new in SWAPS[:2] if node.id == old)
-    if isinstance(node, ast.Call) and len(node.args) == 1:
-        if ast.unparse(node.func).removeprefix("np.") in ("abs", "sqrt", "sort", "log", "exp"):
-            yield node.args[0]
+    if isinstance(node, ast.Call) and len(node.args) == 1 and ast.unparse(node.func) in DROPPED:
+        yield node.args[0]
 
 
 class Replace(ast.NodeTransformer):

@@ -17,19 +17,33 @@ BROKEN_CELLS = {
 }
 
 
+def cells_of(assignment, **changes):
+    """The kinds and sources of a finished notebook. `q2="..."` is another answer to question 2."""
+    cells = []
+    for cell in assignment.cells:
+        source, change = cell.source, changes.get(f"q{cell.question}")
+        if cell.role == "answer":
+            source = assignment.questions[cell.question - 1].solution if change is None else change
+        elif cell.role == "written" and change:
+            source = source.replace(source.splitlines()[-1], change)
+        cells.append((cell.kind, source))
+    return cells
+
+
 def answered(assignment, **changes):
-    """The sources of a finished notebook. `q2="..."` gives another answer to question 2."""
-    questions, sources = iter(assignment.questions), []
-    for cell in assignment.exercise.cells:
-        if "raise NotImplementedError" in cell.source:
-            question = next(questions)
-            sources.append(changes.get(f"q{question.number}", question.solution))
-        elif cell.cell_type == "code":
-            sources.append(cell.source)
-    return sources
+    """The sources of its code alone."""
+    return [source for kind, source in cells_of(assignment, **changes) if kind == "code"]
 
 
-def notebook(sources, **metadata):
-    cell = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
-    cells = [cell | {"source": source} for source in sources]
+def notebook(cells, **metadata):
+    """A cell is its code, a kind and a source, or a whole cell."""
+
+    def whole(cell):
+        if isinstance(cell, dict):
+            return cell
+        kind, source = ("code", cell) if isinstance(cell, str) else cell
+        run = {"outputs": [], "execution_count": None} if kind == "code" else {}
+        return {"cell_type": kind, "metadata": {}, "source": source} | run
+
+    cells = [whole(cell) for cell in cells]
     return json.dumps({"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 4})

@@ -33,13 +33,31 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def _add_grading(commands: Any) -> None:
-    grade = commands.add_parser("grade", help="grade a notebook, a folder or a zip of them")
+    grade = commands.add_parser("grade", help="grade a notebook, a folder or a platform's zip")
     add = grade.add_argument
     add("submissions", type=Path, metavar="SUBMISSIONS")
-    add("--out", type=Path, required=True, metavar="DIR", help="a new folder for the results")
-    add("--resume", action="store_true", help="keep the grades in DIR, and grade the rest")
-    add("--timeout", type=float, default=10, metavar="SECONDS", help="for each cell or check (10)")
-    add("--no-sandbox", action="store_true", help="run the code with your own files and network")
+    add("--out", type=Path, required=True, metavar="DIR", help="the term's folder")
+    add("--resume", action="store_true", help="keep the grades in DIR, and add these")
+    add("--handed-in", metavar="TIME", help="when these files came, if they do not say")
+
+    regrade = commands.add_parser("regrade", help="grade a term again, and list what changed")
+    for add in (grade.add_argument, regrade.add_argument):
+        add("--timeout", type=float, default=10, metavar="SECONDS", help="for a cell or check (10)")
+        add("--no-sandbox", action="store_true", help="run the code with your files and network")
+
+    mark = commands.add_parser("mark", help="mark the written answers, in your browser")
+    mark.add_argument("--no-browser", action="store_true", help="only print the address")
+    report = commands.add_parser("report", help="update a term's tables after you edit its files")
+
+    export = commands.add_parser("export", help="put a term's marks into a platform's gradebook")
+    add = export.add_argument
+    add("--gradebook", type=Path, required=True, metavar="FILE", help="as the platform exported it")
+    add("--assignment", required=True, metavar="NAME", help="such as 03")
+    add("--column", metavar="TITLE", help="the column to fill, if it is not clear")
+    add("--automatic-only", action="store_true", help="leave the written questions out")
+    add("--out", type=Path, required=True, metavar="FILE", help="the file to import")
+    for parser in (regrade, mark, report, export):
+        parser.add_argument("folder", type=Path, metavar="DIR", help="the term's folder")
 
     exercises = commands.add_parser("exercises", help="write exercises/ from solutions/")
     exercises.add_argument("--check", action="store_true", help="only say whether they differ")
@@ -47,7 +65,7 @@ def _add_grading(commands: Any) -> None:
     gradescope = commands.add_parser("gradescope", help="build a Gradescope autograder")
     gradescope.add_argument("name", metavar="NAME", help="an assignment, such as 03")
     gradescope.add_argument("--out", type=Path, metavar="ZIP")
-    for parser in (grade, exercises, gradescope):
+    for parser in (grade, regrade, mark, exercises, gradescope):
         parser.add_argument("--solutions", type=Path, metavar="DIR", help="by default, solutions/")
 
 

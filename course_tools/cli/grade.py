@@ -3,94 +3,97 @@
 import os
 import signal
 from argparse import Namespace
-from contextlib import closing, suppress
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from tqdm import tqdm
 
 from course_lib._internal.arrays import require_between
 from course_tools.cli.folders import solutions_folder
-from course_tools.grading import records
 from course_tools.grading.assignments import read_assignments
 from course_tools.grading.batch import grade_all
 from course_tools.grading.bubblewrap import why_no_sandbox
-from course_tools.grading.marking import Grade
-from course_tools.grading.submissions import Submission, list_submissions
+from course_tools.grading.submissions import Download, Submission, read_download
+from course_tools.grading.term import intake, pages, tables
+from course_tools.grading.term.folder import open_folder, require_usable, write_reports
+from course_tools.grading.term.journal import Journal
+from course_tools.grading.term.rules import as_time
+
+NAMED_SIDE_FILES = 10
 
 
 def run(arguments: Namespace) -> int:
-    out = arguments.out
+    require_usable(arguments.out, arguments.resume)
+    download = read_download(arguments.submissions, ignore=arguments.out)
+    if arguments.handed_in:
+        when = as_time(arguments.handed_in, "--handed-in").isoformat()
+        download = replace(download, submissions=[_at(when, each) for each in download.submissions])
+    return grade_into(arguments.out, download, arguments, private=[arguments.submissions])
+
+
+def grade_into(
+    out: Path, download: Download | None, arguments: Namespace, private: Sequence[Path] = ()
+) -> int:
+    """With no download, everything in the folder is graded again."""
     solutions = arguments.solutions or solutions_folder()
     require_between(arguments.timeout, "--timeout", 0, 3600, strict=True)
     mode = _mode(arguments.no_sandbox)
     assignments = read_assignments(solutions)
-    submissions = list_submissions(arguments.submissions, ignore=out)
-    _prepare(out, arguments.resume)
+    journal = open_folder(out, create=download is not None)
+    changes_before, side_files_before = len(journal.changes), set(journal.beside)
 
-    grades, waiting = _kept_and_waiting(submissions, out)
-    private = [solutions, arguments.submissions, out]
+    taken = intake.take_in(journal, download.submissions if download else [])
+    journal.record_side_files(download.side_files if download else [])
+    waiting = intake.to_grade(journal, taken, assignments, every=download is None)
+    private = [solutions, out, *private]
     marking = grade_all(waiting, assignments, mode=mode, private=private, seconds=arguments.timeout)
+    to_go = len(waiting)
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with closing(marking):
-            for grade in tqdm(marking, initial=len(grades), total=len(submissions), unit="file"):
-                records.record(out, grade)
-                grades.append(grade)
+            for grade in tqdm(marking, total=len(waiting), unit="file", disable=None):
+                journal.record(intake.with_what_was_settled(journal, grade))
+                to_go -= 1
     finally:
         signal.signal(signal.SIGTERM, before)
-        _finish(out, grades, len(submissions))
+        intake.settle(journal, taken)
+        _say_what_lay_beside(sorted(set(journal.beside) - side_files_before))
+        for pair in journal.changes[changes_before:]:
+            print("Changed: {} in {} ({}), from {} to {}".format(*tables.change(*pair)))
+        report(journal)
+        if to_go:
+            print(f"Stopped with {to_go} to go." + " Add --resume to go on." * bool(download))
     return 0
 
 
-def _kept_and_waiting(
-    submissions: list[Submission], out: Path
-) -> tuple[list[Grade], list[Submission]]:
-    """The earlier grades of unchanged files, and the submissions that are still to be graded."""
-    earlier = records.recorded(out)
-    if not earlier:
-        return [], submissions
-    kept, waiting = [], []
-    for submission in submissions:
-        old = None
-        with suppress(ValueError):  # marking will say why it cannot be read
-            digest = submission.digest(submission.read())
-            old = earlier.get((submission.file, digest))
-        if old and old.questions:
-            kept.append(old)
-        else:
-            waiting.append(submission)
-    return kept, waiting
-
-
-def _finish(out: Path, grades: list[Grade], handed_in: int) -> None:
-    for line in records.write_tables(out, grades):
+def report(journal: Journal) -> None:
+    """Write the tables and pages, and say what is left to do."""
+    term = write_reports(journal)
+    for line in pages.attention(term):
         print(line)
-    graded = sum(grade.status == "graded" for grade in grades)
-    print(f"{graded} graded, {len(grades) - graded} need review: {out / 'grades.csv'}")
-    if to_go := handed_in - len(grades):
-        print(f"Stopped with {to_go} to go. Add --resume to go on.")
+    if count := pages.unmarked(term.results):
+        print(f"Written answers to mark: {count}. Run: course mark {term.folder}")
+    counting = [result for result in term.results if result.counts]
+    review = sum(bool(result.waiting(written=False)) for result in counting)
+    print(f"{len(counting) - review} graded, {review} need review: {term.folder / 'grades.csv'}")
+
+
+def _at(when: str, submission: Submission) -> Submission:
+    origin = submission.origin
+    return replace(submission, origin=replace(origin, handed_in=origin.handed_in or when))
+
+
+def _say_what_lay_beside(files: list[str]) -> None:
+    if files:
+        more = len(files) - NAMED_SIDE_FILES
+        rest = f", and {more} more that summary.html lists" if more > 0 else ""
+        print(f"Not graded, since they answer nothing: {', '.join(files[:NAMED_SIDE_FILES])}{rest}")
 
 
 def _mode(opted_out: bool) -> str:
-    if not hasattr(os, "fork"):
-        raise ValueError("grading needs Linux or macOS; on Windows, run it inside WSL 2")
-    if not opted_out and (reason := why_no_sandbox()):
-        raise ValueError(
-            f"{reason}, so no code will be run. On Linux, install it (sudo apt-get "
-            "install bubblewrap) and allow user namespaces. Elsewhere, use a Linux VM. "
-            "Or, if you trust this code with your files and network, add --no-sandbox"
-        )
+    if (not opted_out or not hasattr(os, "fork")) and (reason := why_no_sandbox()):
+        advice = "If you trust this code with your files and network, add --no-sandbox."
+        raise ValueError(f"no code was run: {reason}\n{advice if hasattr(os, 'fork') else ''}")
     return "bare" if opted_out else "sandbox"
-
-
-def _prepare(out: Path, resume: bool) -> None:
-    if out.exists() and any(out.iterdir()):
-        if not (out / records.JOURNAL).exists():
-            raise ValueError(f"{out} is not empty; choose a new folder for --out")
-        if not resume:
-            raise ValueError(
-                f"{out} holds earlier results. Choose a new folder, or add --resume to keep its "
-                "grades, grade the rest and rewrite grades.csv"
-            )
-    out.mkdir(parents=True, exist_ok=True)
-    (out / records.JOURNAL).touch()

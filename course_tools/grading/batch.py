@@ -7,8 +7,10 @@ from contextlib import ExitStack
 from pathlib import Path
 from queue import SimpleQueue
 
+from course_lib._internal.answers import SECONDS
 from course_tools.grading.assignments import Assignment
-from course_tools.grading.marking import SECONDS, Grade, mark
+from course_tools.grading.grades import Grade
+from course_tools.grading.marking import mark
 from course_tools.grading.sandbox import Nursery
 from course_tools.grading.submissions import Submission
 
@@ -22,6 +24,8 @@ def grade_all(
     seconds: float = SECONDS,
 ) -> Generator[Grade, None, None]:
     """Each grade as it is finished. Closing the iterator ends every process."""
+    if not submissions:
+        return
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     workers = max(min(cores or 1, len(submissions), 8), 1)
     idle: SimpleQueue[Nursery] = SimpleQueue()

@@ -12,7 +12,7 @@ import numpy as np
 
 from course_lib._internal.answers import NO_RETURN, watched
 from course_tools.grading.assignments import Assignment, Question
-from course_tools.grading.statements import is_idle_import
+from course_tools.grading.statements import is_idle_import, parse
 
 SHOWN = "Wrong"  # only a hidden check's message that opens so is meant for students
 UNNAMED = "A hidden check failed. Does your answer work in general?"
@@ -115,7 +115,7 @@ class Judge:
 @cache
 def properties(source: str) -> list[str]:
     """The messages of a hidden check that a student may read. Each is a literal."""
-    messages = [node.msg for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Assert)]
+    messages = [node.msg for node in ast.walk(parse(source)) if isinstance(node, ast.Assert)]
     literals = [message.value for message in messages if isinstance(message, ast.Constant)]
     return [text for text in literals if isinstance(text, str) and text.startswith(SHOWN)]
 
@@ -138,7 +138,7 @@ def _is_check(source: str) -> bool:
 @cache
 def _set_up(given: str, checks: str) -> dict[str, Any]:
     """The set-up's names, without importing what is there only for the student's use."""
-    statements = ast.parse(given).body
+    statements = parse(given).body
     rest = [each for each in statements if not isinstance(each, ast.Import | ast.ImportFrom)]
     words = set(re.findall(r"\w+", "\n".join([checks, *map(ast.unparse, rest)])))
     names: dict[str, Any] = {}

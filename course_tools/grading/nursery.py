@@ -1,10 +1,13 @@
-"""Runs inside the sandbox. It loads the libraries once, then forks a process for each submission.
+"""Runs inside the sandbox. It loads each library once, then forks a process for each submission.
 
 It never sees a submission or a check: it only hands each child a socket to the grader.
 """
 
+import __future__
+
 import builtins
 import ctypes
+import gc
 import importlib
 import os
 import random
@@ -18,21 +21,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from IPython.core.interactiveshell import InteractiveShell
-from traitlets.config import Config
+import numpy.random
 
-from course_tools.grading import wire
+from course_tools.grading import preloading, wire
 
 MEMORY = 3 * 2**30  # of address space, the libraries included
 FILE_SIZE = 200 * 2**20
 NOBODY = 65534
-PRELOAD = [
-    "scipy.stats",
-    "matplotlib.pyplot",
-    "course_lib.checks",
-    "course_lib.laws",
-    "course_lib.diagnostics.report",
-]
+LAZY_TYPES = __future__.annotations
 
 
 def main(control_fd: int, mode: str) -> None:
@@ -40,16 +36,22 @@ def main(control_fd: int, mode: str) -> None:
     if mode == "sandbox":
         ctypes.CDLL(None).prctl(4, 0)  # PR_SET_DUMPABLE: no child may look into this process
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # process 1 of a sandbox then ignores it
-    for module in PRELOAD:
-        importlib.import_module(module)
-    shell, control, scratch = _new_shell(), socket.socket(fileno=control_fd), Path.cwd()
+    importlib.import_module("course_lib.checks")
+    control, scratch = socket.socket(fileno=control_fd), Path.cwd()
     control.sendall(b"R")
-    while fds := socket.recv_fds(control, 1, 1)[1]:
+    while True:
+        request, fds, _, _ = socket.recv_fds(control, len(preloading.CALLED_FOR_BY), 1)
+        if not fds:
+            return
+        modules = {name: importlib.import_module(name) for name in preloading.modules_in(request)}
+        magics = modules.get(preloading.MAGICS)
+        names = magics.SHELL.user_ns if magics else {"__name__": "__main__"}
+        gc.freeze()  # or each child's collector would copy the libraries' pages
         if (child := os.fork()) == 0:
             try:
                 control.close()
                 _confine(mode)
-                _serve(shell, socket.socket(fileno=fds[0]))
+                _serve(names, socket.socket(fileno=fds[0]))
             finally:
                 os._exit(0)
         os.close(fds[0])
@@ -58,19 +60,6 @@ def main(control_fd: int, mode: str) -> None:
         for entry in scratch.iterdir():  # if this fails we exit, and the grader starts afresh
             shutil.rmtree(entry) if entry.is_dir() and not entry.is_symlink() else entry.unlink()
         control.sendall(b"R")
-
-
-def _new_shell() -> InteractiveShell:
-    shell = InteractiveShell.instance(config=Config({"HistoryManager": {"enabled": False}}))
-    shell.ast_node_interactivity = "none"
-    # Installing, shell commands and plotting back ends have no bearing on a grade.
-    for magic in ("pip", "conda", "mamba", "uv", "matplotlib", "load_ext", "autoreload"):
-        shell.register_magic_function(lambda line: None, "line", magic)
-    for method in ("system", "showtraceback", "showsyntaxerror"):
-        setattr(shell, method, lambda *args, **kwargs: None)
-    shell.user_ns.update(exit=sys.exit, quit=sys.exit)
-    shell.run_cell("pass")
-    return shell
 
 
 def _confine(mode: str) -> None:
@@ -94,20 +83,36 @@ def _confine(mode: str) -> None:
     vars(np.random.bit_generator)["randbits"] = random.Random(1).getrandbits
 
 
-def _serve(shell: InteractiveShell, channel: socket.socket) -> None:
+def _serve(names: dict[str, Any], channel: socket.socket) -> None:
+    """`names` is the notebook's namespace."""
+    names.update(exit=sys.exit, quit=sys.exit)
+    sys.path.append(str(Path.cwd()))  # for a module that the notebook writes
     wire.send(channel, "ready")
     while True:
         request = wire.receive(channel)
         try:
-            if "cell" in request:
-                shell.run_cell(request["cell"]).raise_error()
-                wire.send(channel, {"value": None})
-            elif not callable(function := shell.user_ns.get(request["name"])):
-                raise NameError(f"the function {request['name']} is not defined")
-            else:
-                wire.send(channel, {"value": function(*request["args"], **request["kwargs"])})
+            wire.send(channel, {"value": _carry_out(request, names)})
         except BaseException as error:
             wire.send(channel, _describe(error))
+
+
+def _carry_out(request: dict[str, Any], names: dict[str, Any]) -> Any:
+    match request:
+        case {"run": code}:
+            # Each statement comes alone, so an import from __future__ would be forgotten.
+            futures = LAZY_TYPES.compiler_flag if names.get("annotations") is LAZY_TYPES else 0
+            exec(compile(code, "<cell>", "exec", futures), names)
+        case {"lend": code, "names": lent}:
+            own: dict[str, Any] = {}
+            exec(code, own)
+            names.update({name: own[name] for name in lent})
+        case {"value": name}:
+            return names.get(name)
+        case {"call": name, "args": args, "kwargs": kwargs}:
+            if not callable(function := names.get(name)):
+                raise NameError(f"the function {name} is not defined")
+            return function(*args, **kwargs)
+    return None
 
 
 def _describe(error: BaseException) -> dict[str, Any]:

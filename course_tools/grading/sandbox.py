@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from course_tools.grading.bubblewrap import INSTALLED, SandboxError, confined
+from course_tools.grading.preloading import as_request
 
 START_SECONDS = 120
 
@@ -62,8 +63,11 @@ class Nursery:
                 start_new_session=True,
             )
 
-    def spawn(self) -> socket.socket:
-        """A socket to a new process. Call `reap` before asking for another."""
+    def spawn(self, words: set[str]) -> socket.socket:
+        """A socket to a new process, ready for code with these words.
+
+        Call `reap` before asking for another.
+        """
         for _ in range(2):
             if self._closed:
                 raise SandboxError("grading was interrupted")
@@ -73,7 +77,7 @@ class Nursery:
                 if self._control.recv(1) == b"R":
                     ours, theirs = socket.socketpair()
                     with theirs:
-                        socket.send_fds(self._control, [b"S"], [theirs.fileno()])
+                        socket.send_fds(self._control, [as_request(words)], [theirs.fileno()])
                     return ours
             self._log.seek(0)
             reason = self._log.read()[-400:].decode(errors="replace")

@@ -2,22 +2,32 @@
 
 import ast
 import symtable
+import threading
+import warnings
 from collections.abc import Iterator
 
 from course_lib._internal.answers import is_placeholder
 
 SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda)
 
+FILE = "<cell>"
 
-def names_in(statement: ast.stmt) -> tuple[set[str], set[str]]:
+_PARSING = threading.Lock()  # in Python 3.11, two threads must not build syntax trees at once
+warnings.filterwarnings("ignore", module=FILE)  # a student's odd escape is no news to the lecturer
+
+
+def parse(source: str) -> ast.Module:
+    with _PARSING:
+        return ast.parse(source, FILE)
+
+
+def names_in(code: str) -> tuple[set[str], set[str]]:
     """The global names that it reads, its functions' bodies included, and those that it binds."""
-    top = symtable.symtable(ast.unparse(statement), "<cell>", "exec")
+    top = symtable.symtable(code, FILE, "exec")
     symbols = [symbol for table in _tables(top) for symbol in table.get_symbols()]
     shared = [symbol for symbol in symbols if symbol.is_global()]
     reads = {symbol.get_name() for symbol in shared if symbol.is_referenced()}
     binds = {each.get_name() for each in shared if each.is_assigned() or each.is_imported()}
-    if isinstance(statement, ast.AugAssign):
-        reads |= binds
     return reads, binds
 
 
@@ -27,9 +37,10 @@ def altered_by(statement: ast.stmt) -> set[str]:
     for node in _outside_definitions(statement):
         if isinstance(node, ast.Subscript | ast.Attribute) and not isinstance(node.ctx, ast.Load):
             targets.append(node.value)
+        elif isinstance(node, ast.AugAssign):
+            targets.append(node.target)
         elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
-            if isinstance(node.value.func, ast.Attribute):
-                targets += [node.value.func, *node.value.args]
+            targets.append(node.value)
     return {node.id for each in targets for node in ast.walk(each) if isinstance(node, ast.Name)}
 
 

@@ -17,9 +17,13 @@ _TEMPLATES = Environment(
 
 
 def write_page(path: Path, template: str, **values: object) -> None:
-    """Fill in a template and save it. Text among the values stays text."""
+    path.write_bytes(page_bytes(template, **values))
+
+
+def page_bytes(template: str, **values: object) -> bytes:
+    """Fill in a template. Text among the values stays text."""
     page = _TEMPLATES.get_template(template).render(signature=SIGNATURE, **values)
-    path.write_text(page, encoding="utf-8", errors="replace")  # text may hold a lone surrogate
+    return page.encode(errors="replace")  # text may hold a lone surrogate
 
 
 def is_ours(path: Path) -> bool:

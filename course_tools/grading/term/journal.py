@@ -1,0 +1,127 @@
+"""What a term's folder remembers: every grade that was given, and a copy of every file."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import asdict, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from course_tools.grading.grades import Grade, Mark
+from course_tools.grading.platforms import Origin, origin_of
+from course_tools.grading.submissions import Submission
+
+JOURNAL, WORK = "journal.jsonl", "work"
+VERSION = 2  # lines of version 1 state none
+
+Key = tuple[str, str]  # a file's name, and the digest of its content
+
+
+class Journal:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.grades: dict[Key, Grade] = {}  # the latest of each
+        self.changes: list[tuple[Grade, Grade]] = []  # a mark before and after it was regraded
+        self.side_files: set[str] = set()
+        self.has_version_1 = False
+        for line in read_lines(folder / JOURNAL, VERSION):
+            if "side_files" in line:
+                self.side_files.update(line["side_files"])
+            elif "version" in line:
+                self._take(_grade(line))
+            else:
+                self._take_version_1(line)
+
+    @property
+    def beside(self) -> list[str]:
+        """The files that came with students' work, and answer nothing."""
+        return sorted(
+            self.side_files | {each.file for each in self.grades.values() if each.is_aside}
+        )
+
+    def record(self, grade: Grade) -> None:
+        if grade != self.grades.get((grade.file, grade.digest)):
+            append_line(self.folder / JOURNAL, {"version": VERSION} | asdict(grade))
+            self._take(grade)
+
+    def record_side_files(self, files: list[str]) -> None:
+        if new := sorted(set(files) - self.side_files):
+            append_line(self.folder / JOURNAL, {"version": VERSION, "side_files": new})
+            self.side_files.update(new)
+
+    def keep(self, content: bytes) -> str:
+        """Keep a copy of a file, for regrading and for its written answers. Returns its digest."""
+        digest = Submission.digest(content)
+        if not (copy := self.folder / WORK / digest).exists():
+            copy.parent.mkdir(exist_ok=True)
+            write_whole(copy, content)
+        return digest
+
+    def kept(self, grade: Grade) -> Submission | None:
+        copy = self.folder / WORK / grade.digest
+        if not copy.is_file():
+            return None
+        return Submission(grade.file, grade.origin, partial(copy.open, "rb"))
+
+    def _take(self, grade: Grade) -> None:
+        if grade.digest:
+            self.grades.pop((grade.file, ""), None)  # it could not be read before
+        before = self.grades.get((grade.file, grade.digest))
+        if before and before.questions and _points(before) != _points(grade):
+            self.changes.append((before, grade))
+        self.grades[grade.file, grade.digest] = grade
+
+    def _take_version_1(self, line: dict[str, Any]) -> None:
+        """There, a file that had changed replaced the earlier one of its name."""
+        self.has_version_1 = True
+        origin = origin_of(line["file"])
+        replaced = [each for each in self.grades.values() if each.file == line["file"]]
+        for earlier in replaced:
+            sequence = earlier.origin.sequence - 1
+            self._take(replace(earlier, origin=replace(earlier.origin, sequence=sequence)))
+        marks = [Mark(*question) for question in line["questions"]]
+        fields = {name: line[name] for name in ("digest", "assignment", "reason", "cell_errors")}
+        self._take(Grade(line["file"], origin, questions=marks, **fields))
+
+
+def append_line(path: Path, fields: dict[str, Any]) -> None:
+    """It is on disk at once, and starts a line of its own even after one that was cut short."""
+    with path.open("a", encoding="utf-8") as file:
+        file.write("\n" + json.dumps(fields))
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def read_lines(path: Path, version: int) -> Iterator[dict[str, Any]]:
+    with suppress(FileNotFoundError), path.open(encoding="utf-8") as file:
+        for text in file:
+            try:
+                line = json.loads(text)
+            except ValueError:  # a blank line, or one that a kill cut short
+                continue
+            if line.get("version", 1) > version:
+                raise ValueError(f"{path} was written by a later version of the course; upgrade")
+            yield line
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Nobody sees half of the file, even if we are killed."""
+    unfinished = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        unfinished.write_bytes(content)
+        unfinished.replace(path)
+    finally:
+        unfinished.unlink(missing_ok=True)
+
+
+def _grade(line: dict[str, Any]) -> Grade:
+    fields = {name: value for name, value in line.items() if name != "version"}
+    fields["origin"] = Origin(**line["origin"])
+    fields["questions"] = [Mark(**mark) for mark in line["questions"]]
+    return Grade(**fields)
+
+
+def _points(grade: Grade) -> list[float | None]:
+    return [mark.earned for mark in grade.automatic]
