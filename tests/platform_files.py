@@ -4,6 +4,7 @@ A download is a dict from path to content, for `zip_of` or `folder_of`. `work` m
 that student's files, as a dict from name to content.
 """
 
+import csv
 import io
 import zipfile
 from dataclasses import dataclass
@@ -135,3 +136,104 @@ DOWNLOADS = {
     "nbgrader": nbgrader_download,
     "github": github_download,
 }
+
+
+# A gradebook is the exported file's bytes. It has a column for TITLE, out of `maximum`, in which
+# `marks` maps a student to the cell. All but Moodle's have a column for another assignment too.
+TITLE = "Assignment 3: Least squares is a projection"
+WORKSHEET_WORDS = {
+    "en": "Identifier,Full name,Email address,Status,Group,Grade,Maximum Grade,"
+    "Grade can be changed,Last modified (submission),Last modified (grade),Feedback comments,"
+    "Participant ,Submitted for grading,Yes",
+    "de": "ID,Vollständiger Name,E-Mail-Adresse,Status,Gruppe,Bewertung,Bestwertung,"
+    "Bewertung kann geändert werden,Zuletzt geändert (Abgabe),Zuletzt geändert (Bewertung),"
+    "Feedback als Kommentar,Teilnehmer/in,Zur Bewertung abgegeben,Ja",
+}
+
+
+def table(rows, encoding="utf-8", **dialect):
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows(rows)
+    return text.getvalue().encode(encoding)
+
+
+def rows_of(content):
+    """The rows of a gradebook, or of a file for import."""
+    is_tabbed = content.startswith(b"\xff\xfe")
+    text = io.StringIO(content.decode("utf-16" if is_tabbed else "utf-8-sig"), newline="")
+    return list(csv.reader(text, delimiter="\t" if is_tabbed else ","))
+
+
+def canvas_gradebook(students, maximum=12, marks=None, title=TITLE):
+    header = ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "Notes"]
+    rows = [
+        [*header, "Assignment 2 (502)", f"{title} (503)", "Current Score"],
+        [*[""] * 6, "Manual Posting", "Manual Posting", ""],
+        ["    Points Possible", *[""] * 5, "10.00", f"{maximum:.2f}", "(read only)"],
+    ]
+    for each in students:
+        who = [f"{each.last}, {each.first}", each.number, each.registry_id, each.username, "A"]
+        rows.append([*who, "a note", "7.00", (marks or {}).get(each, ""), "70.00"])
+    return table(rows)
+
+
+def moodle_gradebook(students, maximum=12, marks=None, language="en", blind=False, groups=None):
+    """The grading worksheet. `groups` maps each student to the name of a group."""
+    *header, participant, status, yes = WORKSHEET_WORDS[language].split(",")
+    most = f"{maximum:.2f}".replace(".", "," if language == "de" else ".")
+    rows = [header]
+    for each in students:
+        who = [f"{participant}{each.number}", each.name, each.email, status]
+        grade = [(groups or {}).get(each), (marks or {}).get(each, ""), most, yes]
+        rows.append([*who, *grade, "Monday, 4 January 2027, 10:30 AM", "-", "- an old comment"])
+    hidden = [1, 2] * blind + [4] * (not groups)
+    shown = [[cell for place, cell in enumerate(row) if place not in hidden] for row in rows]
+    return table(shown, "utf-8-sig")
+
+
+def blackboard_gradebook(students, maximum=12, marks=None, title=TITLE, tabs=True):
+    header = ["Last Name", "First Name", "Username", "Student ID", "Last Access", "Availability"]
+    header += ["Total [Total Pts: up to 22 Score] |664600", "HW 2 [Total Pts: 10 Score] |664616"]
+    rows = [[*header, f"{title} [Total Pts: {maximum} Score] |664617"]]
+    for each in students:
+        who = [each.last, each.first, each.username, each.registry_id, "2027-01-04 10:30:00", "Yes"]
+        rows.append([*who, "7.00", "7.00", (marks or {}).get(each, "Needs Grading")])
+    if tabs:
+        return table(rows, "utf-16", delimiter="\t", quoting=csv.QUOTE_ALL)
+    return table(rows, "utf-8-sig", quoting=csv.QUOTE_ALL)
+
+
+def brightspace_gradebook(students, maximum=12, marks=None, title=TITLE):
+    header = ["OrgDefinedId", "Username", "Last Name", "First Name", "Email"]
+    header += ["HW 2 Points Grade <Numeric MaxPoints:10>"]
+    header += [f"{title} Points Grade <Numeric MaxPoints:{maximum} Weight:5>"]
+    rows = [[*header, "End-of-Line Indicator"]]
+    for each in students:
+        who = [f"#{each.registry_id}", f"#{each.username}", each.last, each.first, each.email]
+        rows.append([*who, "7", (marks or {}).get(each, ""), "#"])
+    return table(rows, "utf-8-sig")
+
+
+GRADEBOOKS = {
+    "canvas": canvas_gradebook,
+    "moodle": moodle_gradebook,
+    "blackboard": blackboard_gradebook,
+    "brightspace": brightspace_gradebook,
+}
+
+
+def marks_in(content, students, title=TITLE):
+    """Each student's cell in a file for import. A student with no row is not among them."""
+    header, *rows = rows_of(content)
+    [column] = [
+        place
+        for place, cell in enumerate(header)
+        if cell.startswith(title) or cell in ("Grade", "Bewertung")
+    ]
+    found = {}
+    for each in students:
+        keys = {each.username, f"#{each.username}"}
+        keys |= {f"Participant {each.number}", f"Teilnehmer/in{each.number}"}
+        for row in filter(keys.intersection, rows):
+            found[each] = row[column]
+    return found

@@ -18,10 +18,10 @@ done work working code src scripts? main master helpers? utils? functions tests?
 notes? data files? images? img figs? outputs? results? screenshot scan archive backup export
 downloads? documents? desktop uploads? inbox e-?mail(ed|s)? extra extensions? handed hand-?ins?
 class(es)? classroom course(work)? cohort section seminar tutorial tutor students groups teams all
-term semester spring autumn fall (mon|tues|wednes|thurs|fri)day morning afternoon evening round batch
-project questions? q stats? statistics maths? ml python analysis regression least squares linear
-models? fit conditional mean barrier lorenz sets?
-gradebook canvas moodle blackboard brightspace github"""
+term semester spring autumn fall (mon|tues|wednes|thurs|fri)day morning afternoon evening round
+batch project questions? q stats? statistics maths? ml python analysis regression least squares
+linear models? fit conditional mean barrier lorenz sets? gradebook canvas moodle blackboard
+brightspace github"""
 
 GAP = r"[\s_.,-]"
 NUMBER = r"\d{1,2}(?!\d)"
