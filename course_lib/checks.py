@@ -2,7 +2,7 @@
 
 import inspect
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
@@ -12,6 +12,7 @@ from course_lib._internal import answers
 
 # For each question whose public checks last passed, the answers as they then were.
 _passed: dict[int, dict[str, Any]] = {}
+_solutions: dict[tuple[str, ...], list[Any]] = {}  # what the solutions of problems have defined
 
 
 def close(answer: Any, expected: Any, tolerance: float = 1e-6) -> bool:
@@ -87,28 +88,67 @@ def tally(points: dict[int, float]) -> None:
     print(f"That is {passing:g} of {sum(points.values()):g} points, if the hidden checks agree.")
 
 
+class Practice:
+    """The checks of a practice problem. Make one with :func:`practice`, and call it to check."""
+
+    def __init__(self, checks: Callable[[], None], names: tuple[str, ...]) -> None:
+        self._checks = checks
+        self._names = names
+        self._notebook = checks.__globals__
+
+    def __call__(self, *, solution: bool = False) -> None:
+        """Print the verdict on your answer. Only a failing `solution` raises an error."""
+        answer = [self._notebook.get(name) for name in self._names]
+        solved = _solutions.get(self._names, [])
+        if solution:
+            with answers.explained(self._names, self._notebook):
+                self._checks()
+            _solutions[self._names] = answer
+        elif any(callable(a) and a is b for a, b in zip(answer, solved, strict=False)):
+            print("The solution's cell has replaced your answer. Run your own cell again.")
+        else:
+            print(self.mistake() or "Right.")
+
+    def mistake(self) -> str:
+        """The likely mistake in your answer, or nothing if it is right."""
+        try:
+            with answers.explained(self._names, self._notebook):
+                self._checks()
+        except NotImplementedError:
+            return "Not attempted yet. Replace `raise NotImplementedError` with your code."
+        except AssertionError as error:
+            return f"Not yet. {error}"
+        except Exception as error:
+            return f"Not yet. Checking your answer raised {type(error).__name__}: {error}"
+        return ""
+
+
+def practice(*names: str) -> Callable[[Callable[[], None]], Practice]:
+    """Make a function of asserts into the checks of a problem whose answers have these names.
+
+    Examples
+    --------
+    >>> from course_lib.checks import practice
+    >>> @practice("double")
+    ... def check_double():
+    ...     assert double(3) == 6, "Twice three is six."
+    >>> double = lambda x: x**2
+    >>> check_double()
+    Not yet. Twice three is six.
+    """
+    return lambda checks: Practice(checks, names)
+
+
 @contextmanager
 def _checking(number: int, names: tuple[str, ...], notebook: dict[str, Any]) -> Iterator[None]:
     _passed.pop(number, None)
-    given = {name: notebook.get(name, ...) for name in names}
+    given = {name: notebook.get(name) for name in names}
     for name, answer in given.items():
-        if slip := answers.slip_in(name, answer):
-            raise AssertionError(slip)
         for package in answers.unlisted_packages(answer):
             print(f"Warning: {name} uses {package}, which the grader does not have.")
-
-    returned_nothing: list[str] = []
-    for name, answer in given.items():
-        notebook[name] = answers.watched(name, answer, returned_nothing)
     start = time.perf_counter()
-    try:
+    with answers.explained(names, notebook):
         yield
-    except Exception:
-        if returned_nothing:
-            raise AssertionError(answers.NO_RETURN.format(returned_nothing[0])) from None
-        raise
-    finally:
-        notebook.update(given)
     if (seconds := time.perf_counter() - start) > answers.SECONDS / 2:
         print(answers.TOO_SLOW.format(seconds))
     _passed[number] = given

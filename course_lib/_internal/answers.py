@@ -5,7 +5,8 @@ import dis
 import inspect
 import sys
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import wraps
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -35,7 +36,26 @@ def has_leftover(function: ast.FunctionDef) -> bool:
     return any(map(is_placeholder, function.body[:-1]))
 
 
-def slip_in(name: str, answer: Any) -> str:
+@contextmanager
+def explained(names: Sequence[str], notebook: dict[str, Any]) -> Iterator[None]:
+    """Checks that run in here fail with the slip's own message, if the answer has one."""
+    given = {name: notebook.get(name, ...) for name in names}
+    for name, answer in given.items():
+        if slip := _slip_in(name, answer):
+            raise AssertionError(slip)
+    returned_nothing: list[str] = []
+    notebook.update({name: watched(name, given[name], returned_nothing) for name in names})
+    try:
+        yield
+    except Exception:
+        if returned_nothing:
+            raise AssertionError(NO_RETURN.format(returned_nothing[0])) from None
+        raise
+    finally:
+        notebook.update(given)
+
+
+def _slip_in(name: str, answer: Any) -> str:
     """What is wrong with an answer before it is even called, or nothing."""
     if answer is ...:
         return f"{name} has no answer yet. Fill it in, and run its cell."

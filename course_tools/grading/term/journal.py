@@ -5,7 +5,6 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict, replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -63,7 +62,7 @@ class Journal:
         copy = self.folder / WORK / grade.digest
         if not copy.is_file():
             return None
-        return Submission(grade.file, grade.origin, partial(copy.open, "rb"))
+        return Submission(grade.file, grade.origin, lambda: copy.open("rb"))
 
     def _take(self, grade: Grade) -> None:
         if grade.digest:
