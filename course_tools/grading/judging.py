@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from course_lib._internal.answers import NO_RETURN, watched
+from course_tools.analysis.statements import is_idle_import, parse
 from course_tools.grading.assignments import Assignment, Question
-from course_tools.grading.statements import is_idle_import, parse
 
 SHOWN = "Wrong"  # only a hidden check's message that opens so is meant for students
 UNNAMED = "A hidden check failed. Does your answer work in general?"

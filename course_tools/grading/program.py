@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+from course_tools.analysis.steps import Step, steps_of
 from course_tools.grading.assignments import HEADING, PUBLIC, Assignment, Question
 from course_tools.grading.notebooks import HandedCell
-from course_tools.grading.steps import Step, steps_of
 
 INSTALL_CELL = "# Run this first."
 FENCE = re.compile(r"^ *```.*?\n(.*?)^ *```", re.M | re.S)

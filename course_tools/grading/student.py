@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+from course_tools.analysis.steps import words_in
 from course_tools.grading import wire
 from course_tools.grading.assignments import Assignment, Question
 from course_tools.grading.judging import CRASH, OUT_OF_TIME, StudentError
 from course_tools.grading.program import Line
 from course_tools.grading.sandbox import Nursery
-from course_tools.grading.steps import words_in
 
 SUBMISSION_LIMITS = 15  # a whole submission may take this many times the limit for one step
 SET_UP_SECONDS = 60

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from course_lib._internal.answers import has_leftover, is_placeholder
-from course_tools.grading import statements
+from course_tools.analysis import statements
 
 MAX_CELL = 300_000  # characters; a longer cell goes to the student's process unread
 WRAPPER = re.compile(r"\A\s*%%(?:time|capture|prun)\b.*")  # these run the cell as it is
