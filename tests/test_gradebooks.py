@@ -263,8 +263,9 @@ def test_otherwise_the_columns_are_listed(desk, titles):
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\0\0\0", None, "export it as CSV"),
         (b"PK\x03\x04", None, "export it as CSV"),
         (b"", None, "not a gradebook"),
+        (moodle_gradebook(CLASS).replace(b"12.00", b"", 1), None, "not a gradebook"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_what_cannot_be_filled_in_is_refused(desk, gradebook, column, cause):
     with pytest.raises(ValueError, match=cause):
@@ -275,7 +276,7 @@ def test_what_cannot_be_filled_in_is_refused(desk, gradebook, column, cause):
 @each_gradebook
 def test_a_gradebook_that_a_spreadsheet_saved_again(desk, platform):
     clean = GRADEBOOKS[platform](CLASS)
-    rows = [["Marks"], [], *([*row, ""] for row in rows_of(clean)), ["", ""]]
+    rows = [["Marks"], [], *([*row, ""] for row in rows_of(clean)), ["", ""], ["Total", "3"]]
     book = Workbook()
     for row in rows:
         book.active.append(row)

@@ -22,6 +22,8 @@ CLUTTER |= {".gitignore", ".gitkeep", ".virtual_documents", ".pytest_cache", ".r
 # A folder of these names is listed as one entry, since it says what the folder around it is.
 SIGNS = {".git", "course_tools", "conda-meta"}
 ENVIRONMENT_SIGNS = {"pyvenv.cfg", "conda-meta"}
+# Only these go, since a student may have made the environment in the folder with the work.
+ENVIRONMENT = {"bin", "lib", "lib64", "include", "share", "etc", "Lib", "Library", "Scripts"}
 
 Opener = Callable[[], IO[bytes]]
 File = tuple[str, Opener]
@@ -76,8 +78,8 @@ def _files_in_folder(top: Path, ignored: Path | None) -> Iterator[File]:
         here = Path(location)
         folders[:] = [name for name in folders if name not in CLUTTER and here / name != ignored]
         closed = [name for name in folders if name in SIGNS or (here / name).is_symlink()]
-        is_environment = here != top and not ENVIRONMENT_SIGNS.isdisjoint([*names, *closed])
-        folders[:] = [] if is_environment else [name for name in folders if name not in closed]
+        skipped = ENVIRONMENT if ENVIRONMENT_SIGNS.intersection([*names, *closed]) else set()
+        folders[:] = [name for name in folders if name not in closed and name not in skipped]
         for file in (here / name for name in [*names, *closed]):
             yield file.relative_to(top).as_posix(), partial(_open_plain_file, file)
 
@@ -112,8 +114,11 @@ def _tidied(files: list[File]) -> list[File]:
             kept.append(("/".join(parts), opener))
     kept += signs.items()
     places = (name.rpartition("/") for name, _ in kept)
-    environments = tuple(f"{folder}/" for folder, _, name in places if name in ENVIRONMENT_SIGNS)
-    return [file for file in kept if not file[0].startswith(environments)]
+    homes = [folder + slash for folder, slash, name in places if name in ENVIRONMENT_SIGNS]
+    installed = tuple(
+        f"{home}{part}/" for home in homes for part in ENVIRONMENT | ENVIRONMENT_SIGNS
+    )
+    return [file for file in kept if not f"{file[0]}/".startswith(installed)]
 
 
 def _printable(name: str) -> str:

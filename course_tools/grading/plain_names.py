@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 
 TITLES = """one-to-many laws-and-samples projection residuals ceiling likelihood
 variance-suppression densities-and-moments samplers two-branch-study lorenz96-barrier
@@ -11,7 +12,8 @@ lorenz96-crossing real-data"""
 LABELS = """hw homework assignments? assign asgn ps psets? problem-sets? problems? exercises? ex
 labs? sheet week chapter part task untitled notebooks? submissions? submitted resubmissions?
 resubmitted solutions? solved answers? final draft version attempt revised updated fixed corrected
-completed? late copy colab colaboratory jupyter reports? write-?up essay appendix figures? plots?"""
+completed? late copy colab colaboratory jupyter reports? write-?up essay appendix figures? plots?
+files (section|cohort|tutorial)-\\w"""
 # These only show that a file or folder is called after its content.
 ORDINARY = """the my of and for in to with a b c new old first second third last latest early again
 done work working code src scripts? main master helpers? utils? functions tests? scratch tmp temp
@@ -41,6 +43,7 @@ BRACKETED = re.compile(r"[(\[](.*)[)\]]")
 ORDINARY_WORD = re.compile(rf"(?i)(?:{_any_of(ORDINARY)}|{_any_of(LABELS)}|)(?:\d{{0,2}}|20[23]\d)")
 NUMBERED = re.compile(rf"\d\d{GAP}")  # as an assignment of the lecturer's own is
 COURSE_CODE = re.compile(r"[A-Za-z]{2,5}[ _-]?\d{3,4}(?!\d)")
+IN_PLACE_OF_A_NOTEBOOK = (".pdf", ".docx", ".html", ".py")
 SUFFIX = re.compile(r"(?i)\.ipynb|(\.tar|\.py)?\.(\d?[a-z][a-z\d]{0,3}|json|pages|ipynb)$")
 
 
@@ -76,37 +79,68 @@ def students_among(
     in it bear several names. `named` has the files whose chain ends in the file's own name.
     A file that names no student is left out.
     """
-    places = {}
+    places: dict[str, int] = {}
     pending = [(0, [file for file, chain in chains.items() if chain])]
     while pending:
         depth, files = pending.pop()
-        folders = defaultdict(list)
+        folders: dict[str, list[_Held]] = defaultdict(list)
         for file in files:
-            folders[chains[file][depth].casefold()].append(file)
-        inner = {}
-        for folder, held in folders.items():
-            telling = [file for file in held if file in notebooks]
-            wraps_all = len(folders) == 1 and all(len(chains[file]) > depth + 1 for file in telling)
-            inner[folder] = {
-                chains[file][depth + 1].casefold()
-                for file in (held if wraps_all or not telling else telling)
-                if len(chains[file]) > depth + 1 and (file in notebooks or _is_report(file))
-            }
-        spread = Counter(name for names in inner.values() for name in names)
-        for folder, held in folders.items():
-            # A name that many folders share is what the class calls its work.
-            own = {name for name in inner[folder] if spread[name] <= len(inner[folder])}
-            own = {name for name in own if set(words(name)).isdisjoint(words(folder))}
-            deeper = [file for file in held if len(chains[file]) > depth + 1]
-            has_folders = any(len(chains[file]) - (file in named) > depth + 1 for file in deeper)
-            wraps_one = len(folders) == 1 and (has_folders or COURSE_CODE.match(folder))
-            places |= dict.fromkeys(held, depth)
-            if len(own) > 1 or (own and wraps_one and len(deeper) == len(held)):
-                pending.append((depth + 1, deeper))
-                if len(folders) == 1 and depth == 0:  # the class's folder is nobody's name
-                    places.clear()
+            name, *below = chains[file][depth:]
+            in_subfolder = len(below) > (file in named)
+            inner = below[0].casefold() if below else ""
+            held = _Held(file, name, inner, file in notebooks, in_subfolder)
+            folders[name.casefold()].append(held)
+        shared = _shared_folders(folders)
+        is_whole_class = depth == 0 and len(folders) == 1 and shared
+        if not is_whole_class:
+            places |= dict.fromkeys(files, depth)
+        for folder in shared:
+            pending.append((depth + 1, [each.file for each in folders[folder] if each.inner]))
     return places
 
 
-def _is_report(file: str) -> bool:
-    return file.lower().endswith((".pdf", ".docx", ".html", ".py"))
+@dataclass(frozen=True)
+class _Held:
+    """A file, seen from one folder on its path."""
+
+    file: str
+    folder: str
+    inner: str  # the next name on the way down, if there is one
+    is_notebook: bool
+    in_subfolder: bool
+
+
+def _shared_folders(folders: Mapping[str, list[_Held]]) -> list[str]:
+    """Those among sibling folders that hold students, and are not one student's own."""
+    is_alone = len(folders) == 1
+    inner = {folder: _inner_names(held, is_alone) for folder, held in folders.items()}
+    spread = Counter(name for names in inner.values() for name in names)
+    # A name that many folders have in them is what the class calls its work.
+    own = {
+        folder: {name for name in names if spread[name] <= len(names)}
+        for folder, names in inner.items()
+    }
+    unnamed = {folder for folder, held in folders.items() if _has_unnamed_notebook(held)}
+    plainly_students = sum(len(own[folder]) <= 1 for folder in unnamed)
+
+    def is_shared(folder: str) -> bool:
+        held = folders[folder]
+        if len(own[folder]) > 1:
+            return not (folder in unnamed and 2 * plainly_students >= len(folders))
+        is_course = held[0].folder.isupper() and COURSE_CODE.match(folder)
+        wraps = is_course or any(each.in_subfolder for each in held)
+        return bool(is_alone and own[folder] and wraps and all(each.inner for each in held))
+
+    return list(filter(is_shared, folders))
+
+
+def _inner_names(held: list[_Held], is_alone: bool) -> set[str]:
+    telling = [each for each in held if each.is_notebook]
+    if not telling or (is_alone and not _has_unnamed_notebook(held)):
+        telling += [each for each in held if each.file.lower().endswith(IN_PLACE_OF_A_NOTEBOOK)]
+    folder = set(words(held[0].folder))
+    return {each.inner for each in telling if each.inner and folder.isdisjoint(words(each.inner))}
+
+
+def _has_unnamed_notebook(held: list[_Held]) -> bool:
+    return any(each.is_notebook and not each.inner for each in held)

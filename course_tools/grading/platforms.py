@@ -9,14 +9,17 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from course_tools.grading import repositories
-from course_tools.grading.plain_names import DATE, name_in, stem, students_among, words
+from course_tools.grading.plain_names import COURSE_CODE, DATE, name_in, stem, students_among, words
 
 NOTEBOOK = re.compile(r"(?i)\.ipynb( ?\(\d+\))?(\.json|\.txt)?$")
 MOODLE = re.compile(r"(.*?)(?:_(\d+))?_assignsubmission_")
 CANVAS = re.compile(
     r"(?:(?!(?:LATE_|late_)?anon_|LATE_)(?P<name>[^\s\d_][^\s]*?|\d+[^\s\d_]\S*?)_)??"
     r"(?P<late>(?i:late)_)?(?P<id>anon_[A-Za-z\d]{5}|[1-9]\d*)_"
-    r"(?:(?:question_\d+_)?(?P<attachment>[1-9]\d*)_|(?:text|link)\.html$)"
+    r"(?:(?P<attachment>[1-9]\d*)_|(?:text|link)\.html$)"
+)
+CANVAS_QUIZ = re.compile(
+    r"(?P<name>\S*?)_?(?P<late>)(?P<id>\d{1,20})_question_\d+_(?P<attachment>\d+)_"
 )
 BLACKBOARD = re.compile(
     r"(?P<head>.*?_(?P<user>[^_]+))_(?i:attempt|poging|versuch|intento|tentativ[aeo]|f[oö]rs[øö][gk])"
@@ -32,7 +35,6 @@ DAY_FORMATS = ["%b %d %Y", "%d %b %Y", "%Y %m %d"]
 # What Moodle calls everyone under blind marking, as a file's name spells it.
 HIDDEN_NAMES = {"participant", "participante", "partecipante", "teilnehmerin", "deelnemer"}
 HIDDEN_NAMES |= {"teilnehmer", "deltagare", "deltaker", "deltager", "osallistuja", "uczestnik"}
-NUMBERED_PLATFORMS = {"canvas", "moodle", "brightspace"}  # the others know people by username
 
 
 @dataclass(frozen=True)
@@ -49,9 +51,12 @@ class Origin:
     @property
     def key(self) -> str:
         """Equal for one person's files within an assignment, in any download."""
-        if self.platform in NUMBERED_PLATFORMS and self.id:
+        name = unicodedata.normalize("NFC", self.name).casefold()
+        if self.platform == "brightspace":  # its number is undocumented, so is not trusted alone
+            return f"{self.platform}:{self.id}:{name}"
+        if self.platform in ("canvas", "moodle") and self.id:
             return f"{self.platform}:{self.id}"
-        return unicodedata.normalize("NFC", self.name).casefold()
+        return name  # a username is the same in a folder, nbgrader, GitHub and Blackboard
 
     @property
     def is_anonymous(self) -> bool:
@@ -72,8 +77,8 @@ def origin_of(file: str) -> Origin:
         return origin
     names, _ = _names(file)
     clone = repositories.clone_of(file)
-    if clone and not _in_named_zip(clone):
-        return _from_clone(repositories.usernames([clone])[clone])
+    if clone and (username := repositories.usernames([clone]).get(clone)):
+        return _from_clone(username)
     if len(names) > 1 and set(words(names[-1])) & set(words(names[-2])):  # Ana Li/li-hw3.ipynb
         return Origin(names[-2])
     return Origin(names[-1] if names else _unnamed(file))
@@ -89,7 +94,7 @@ def origins_of(
         clone = repositories.clone_around(file, clones)
         if origin := _from_platform(file):
             origins[file] = origin
-        elif clone and not _in_named_zip(clone):
+        elif clone in usernames:
             origins[file] = _from_clone(usernames[clone])
         else:
             chains[file], ends_in_own_name = _names(file)
@@ -147,18 +152,23 @@ def _from_platform(file: str) -> Origin | None:
             return Origin(folder["name"].strip(), "brightspace", folder["id"], time)
         if (not below or _is_zip(part)) and (origin := _from_canvas(part)):
             return origin
-        if part == "submitted" and len(below) > 2 and (name_in(below[0]) or below[0].isdigit()):
+        if part == "submitted" and len(below) > 2 and _is_username(below[0]):
             return Origin(below[0], "nbgrader", below[0])
     return None
 
 
+def _is_username(folder: str) -> bool:
+    return bool(name_in(folder) or folder.isdigit()) and not _from_platform(folder)
+
+
 def _from_canvas(file_name: str) -> Origin | None:
-    found = CANVAS.match(file_name)
+    found = CANVAS_QUIZ.match(file_name) or CANVAS.match(file_name)
     if not found or re.match(rf"{DATE}_", file_name[found.start("id") :]):
         return None
     name, attachment = found["name"] or "", int(found["attachment"] or 0)
-    if len(found["id"]) < 3 and attachment < 100 and not name_in(name):  # hw_3_1_ana.ipynb
-        return None
+    is_labelled = name and (not name_in(name) or COURSE_CODE.fullmatch(name))
+    if 0 < attachment < 1000 and (is_labelled or (not name and len(found["id"]) < 3)):
+        return None  # hw_2027_3_ana.ipynb
     return Origin(name, "canvas", found["id"], late=bool(found["late"]), sequence=attachment)
 
 
@@ -199,10 +209,6 @@ def _unnamed(file: str) -> str:
     """The whole path, so that hw3.ipynb and hw3 (1).ipynb are not taken for one student's."""
     folder, slash, name = file.partition(".zip/")[0].rpartition("/")
     return folder + slash + stem(name)
-
-
-def _in_named_zip(clone: str) -> bool:
-    return any(_is_zip(part) and name_in(stem(part)) for part in clone.split("/"))
 
 
 def _is_zip(name: str) -> bool:

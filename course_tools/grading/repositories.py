@@ -52,7 +52,10 @@ def is_handed_out(path_in_clone: str, has_grader: bool) -> bool:
 
 
 def usernames(clones: Collection[str], download: str = "") -> dict[str, str]:
-    """A clone is called PREFIX-USERNAME, and both may have hyphens."""
+    """A clone is called PREFIX-USERNAME, and both may have hyphens.
+
+    A copy of the course inside a student's own folder or zip, such as ana/course, is left out.
+    """
     siblings = defaultdict(list)
     for clone in clones:
         siblings[clone.rpartition("/")[0]].append(clone)
@@ -68,7 +71,12 @@ def usernames(clones: Collection[str], download: str = "") -> dict[str, str]:
                 length = len(stated)
             elif len(names) > (2 if is_numbered else 1):  # two may be mary-ann and mary-jane
                 length = max(length, shared)
-            found[clone] = name[length:]
+            outer = [part for part in folder.split("/") if name_in(stem(part))]
+            is_zipped = any(part.lower().endswith(".zip") for part in outer)
+            is_in_own_folder = bool(outer) and len(group) == 1 and not length
+            is_named = name_in(name[length:]) or len(group) > 1
+            if is_named and not (is_zipped or is_in_own_folder):
+                found[clone] = name[length:]
     return found
 
 

@@ -99,8 +99,6 @@ def _handed_in(files: list[File], clones: set[str]) -> list[File]:
     stages = tuple(course + stage for course in courses for stage in NBGRADER_STAGES)
 
     def counts(name: str) -> bool:
-        if name.rpartition("/")[2] in SIGNS or name.startswith(stages):
-            return False
         if not (clone := repositories.clone_around(name, clones)):
             return True
         inside = name.removeprefix(f"{clone}/")
@@ -108,7 +106,13 @@ def _handed_in(files: list[File], clones: set[str]) -> list[File]:
             return False
         return bool(NOTEBOOK.search(name)) or name.lower().endswith((".py", *DOCUMENTS))
 
-    return [file for file in files if counts(file[0])]
+    files = [file for file in files if file[0].rpartition("/")[2] not in SIGNS]
+    files = [file for file in files if not file[0].startswith(stages)]
+    kept = {name for name, _ in files if counts(name)}
+    # A clone with nothing in the usual places is kept whole, so that its student is not lost.
+    bare = clones - {repositories.clone_around(name, clones) for name in kept}
+    bare = {clone for clone in bare if f"{clone}/course_tools" not in names}
+    return [file for file in files if file[0] in kept or repositories.clone_around(file[0], bare)]
 
 
 def _is_notebook(name: str, opener: Opener) -> bool:

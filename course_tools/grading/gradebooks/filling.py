@@ -14,8 +14,9 @@ from course_tools.grading.gradebooks.sheets import letters, number, read_sheet
 from course_tools.grading.platforms import Origin
 
 EXPECTED = (
-    "a gradebook as Canvas, Blackboard or Brightspace exports it, with a column for marks. "
-    "From Moodle, use the grading worksheet of an assignment that is marked in points"
+    "a gradebook as Canvas, Blackboard or Brightspace exports it, with a column for marks and "
+    "the columns in their order. From Moodle, use the grading worksheet of an assignment "
+    "that is marked in points"
 )
 EXCUSED = {"ex", "excused", "exempt"}
 

@@ -12,7 +12,9 @@ CANVAS_COLUMN = re.compile(r"(?s)(.*) \(\d+\)")
 BLACKBOARD_COLUMN = re.compile(r"(?s)(.*?)\s*(?:\[([^\[\]]*)\]\s*)?\|\s*\d+")
 BLACKBOARD_POINTS = re.compile(r"[^:]*:\s*(?P<up_to>\D*)(?P<points>\d[\d.,]*)\s*(?P<shown>.*)")
 NOT_POINTS = re.compile(r"(?i)p\w+cent|prozent|lett|letra|buchst|te[xk]s?t|complet")
-BRIGHTSPACE_COLUMN = re.compile(r"(?is)(.*) Points Grade\s*(?:<(\w+)(?: MaxPoints:([\d.,]+))?.*>)?")
+BRIGHTSPACE_COLUMN = re.compile(
+    r"(?is)(.*) Points Grade\s*(?:<(\w+)(?: Max ?Points: ?([\d.,]+))?.*>)?"
+)
 PARTICIPANT = re.compile(r"(\D+)(\d+)")
 STATUS = {"status", "statut", "estado", "estat", "stato", "etat"}
 NO = {"no", "nein", "non", "nee", "nao", "nej", "nei", "nie", "ei"}
@@ -132,7 +134,8 @@ def _moodle(sheet: Sheet) -> Gradebook | None:
     """The headings are in the site's language, so this goes by the cells and their order."""
     participants = [PARTICIPANT.fullmatch(row[0].strip()) for row in sheet.rows]
     found = [participant for participant in participants if participant]
-    if not found or len(found) < len(participants) or not (grade := _moodle_grade(sheet)):
+    is_headed = letters(sheet.header[0]).isalpha()
+    if not (is_headed and found and all(participants) and (grade := _moodle_grade(sheet))):
         return None
     is_blind = grade == 2 or letters(sheet.header[1]) in STATUS
     people = [

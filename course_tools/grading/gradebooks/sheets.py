@@ -50,6 +50,8 @@ def read_sheet(path: Path, recognise: Callable[[Sheet], Found | None], expected:
         for separator, rows in sorted(headed, key=lambda table: -len(table[1][0][1])):
             (_, header), *body = rows
             body = [(line, row) for line, row in body if row != header]
+            while body and _is_footer(body[-1][1]):
+                body.pop()
             padded = [row + [""] * (len(header) - len(row)) for _, row in body]
             if (found := recognise(Sheet(header, padded, separator))) is None:
                 continue
@@ -63,6 +65,10 @@ def read_sheet(path: Path, recognise: Callable[[Sheet], Found | None], expected:
                 raise ValueError(f"{path}, {faults[separator]}")
             return found
     raise ValueError(f"{path} is not {expected}")
+
+
+def _is_footer(row: list[str]) -> bool:
+    return letters(row[0]) in ("total", "average") or not letters("".join(row))
 
 
 def _tables(path: Path) -> tuple[list[tuple[str, Rows]], dict[str, str]]:
