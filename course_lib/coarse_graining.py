@@ -4,7 +4,6 @@ from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg import solveh_banded
 
 from course_lib._internal.arrays import Array, Seed, as_numbers, as_vector, require_whole
 from course_lib.laws import Sample
@@ -99,12 +98,18 @@ def effective_conductivity(tile: ArrayLike) -> float:
     cold_wall[:, -1] = 2 * k[:, -1]
 
     # Heat balances in every cell, with the left wall at temperature 1 and the right at 0.
-    bands = np.zeros((columns + 1, k.size))  # the diagonals of that system's matrix
-    bands[0] = (right + left + down + up + hot_wall + cold_wall).ravel()
-    bands[1] = -right.ravel()
-    bands[columns] = -down.ravel()
-    temperature = solveh_banded(bands, hot_wall.ravel(), lower=True)
-    heat_flow = float(cold_wall.ravel() @ temperature)
+    balance = np.zeros((columns, rows, rows))  # for each column, the matrix of its own cells
+    cell = np.arange(rows)
+    balance[:, cell, cell] = (right + left + down + up + hot_wall + cold_wall).T
+    balance[:, cell[1:], cell[:-1]] = balance[:, cell[:-1], cell[1:]] = -down[:-1].T
+
+    # Eliminate the columns from left to right, until only the last is left.
+    matrix, heat_in = balance[0], hot_wall[:, 0]
+    for next_matrix, link in zip(balance[1:], right.T, strict=False):
+        passed_on = link[:, None] * np.linalg.inv(matrix)
+        matrix, heat_in = next_matrix - passed_on * link, passed_on @ heat_in
+    temperature = np.linalg.solve(matrix, heat_in)
+    heat_flow = float(cold_wall[:, -1] @ temperature)
     return heat_flow * columns / rows
 
 

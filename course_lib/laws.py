@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.polynomial import Polynomial
 from numpy.typing import ArrayLike
-from scipy import special, stats
 
 from course_lib._internal.arrays import (
     Array,
@@ -23,11 +22,12 @@ from course_lib._internal.arrays import (
     require_between,
     require_whole,
 )
+from course_lib._internal.noises import GammaTwo, Normal
+from course_lib._internal.quadrature import gauss_legendre
 from course_lib.bases import legendre
 
 # Gauss–Legendre quadrature: E[h(X)] is WEIGHTS @ h(NODES), exact for polynomials to degree 1,999.
-NODES, _weights = special.roots_legendre(1000)
-WEIGHTS = _weights / 2
+NODES, WEIGHTS = gauss_legendre(1000)
 ROUNDING = 1e-24  # a gap this small beside Var(Y) is the square of rounding error
 
 
@@ -283,10 +283,9 @@ class TwoBranch(Law):
             raise ValueError("two sharp branches have no density; try TwoBranch(blur=0.05)")
         y, x = _paired(y, x)
         lower, upper = self.branches(x)
-        return np.logaddexp(
-            np.log(1 - self.upper_weight) + stats.norm.logpdf(y, lower, self.blur),
-            np.log(self.upper_weight) + stats.norm.logpdf(y, upper, self.blur),
-        )
+        on_lower = np.log(1 - self.upper_weight) + Normal().logpdf((y - lower) / self.blur)
+        on_upper = np.log(self.upper_weight) + Normal().logpdf((y - upper) / self.blur)
+        return np.logaddexp(on_lower, on_upper) - np.log(self.blur)
 
     @property
     def floor(self) -> float:
@@ -322,7 +321,7 @@ class LocationScale(Law):
 
     location: Callable[[Array], ArrayLike]
     scale: Callable[[Array], ArrayLike]
-    noise: Any = field(default_factory=stats.norm, repr=False)
+    noise: Any = field(default_factory=Normal, repr=False)
 
     def __post_init__(self) -> None:
         require_between(float(self.noise.std()), "the noise's std", 0, strict=True)
@@ -373,7 +372,7 @@ def skewed() -> LocationScale:
     >>> print(f"{(outputs < 0).mean():.1f} of them are below the mean")
     0.6 of them are below the mean
     """
-    return LocationScale(sine, Polynomial([0.7, 0.2]), stats.gamma(2))
+    return LocationScale(sine, Polynomial([0.7, 0.2]), GammaTwo())
 
 
 def noise_free() -> LocationScale:

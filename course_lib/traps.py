@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
 
 from course_lib._internal.arrays import Array, Seed
+from course_lib._internal.noises import Coin
 from course_lib.bases import legendre
 from course_lib.fitting.least_squares import fit_polynomial
 from course_lib.laws import NODES, WEIGHTS, Law, LocationScale, TwoBranch
@@ -142,5 +142,4 @@ def _with_extra(shape: Callable[[Array], Array]) -> Law:
     """Add enough of `shape` to the mean that missing it makes a fifth of the risk removable."""
     mean_square = WEIGHTS @ shape(NODES) ** 2
     size = np.sqrt(MISSED * PLAIN.floor / mean_square)
-    coin = stats.bernoulli(0.5)
-    return LocationScale(lambda x: PLAIN.mean(x) + size * shape(x), PLAIN.std, coin)
+    return LocationScale(lambda x: PLAIN.mean(x) + size * shape(x), PLAIN.std, Coin())

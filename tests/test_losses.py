@@ -9,7 +9,7 @@ from course_lib.objectives.base import Batch
 from course_lib.objectives.diffusion import LEAST_NOISE, MOST_NOISE, SPREAD, Diffusion
 from course_lib.objectives.flow import Flow
 from course_lib.objectives.gan import GAN
-from course_lib.objectives.gaussian import Gaussian
+from course_lib.objectives.gaussian_network import Gaussian
 from course_lib.objectives.mixture import Mixture
 from course_lib.objectives.moments import Moments
 from course_lib.objectives.network import network, new_network

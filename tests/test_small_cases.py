@@ -72,7 +72,6 @@ def test_risks_are_integrals_of_their_definitions():
     shifted = laws.LocationScale(lambda x: 5 + 3 * x, lambda x: -2)
     assert (shifted.explained_variance, shifted.floor) == pytest.approx((3, 4))
     assert laws.skewed().std([-1, 1]) == pytest.approx([0.5, 0.9])
-    assert laws.skewed().noise.stats("s") == pytest.approx(np.sqrt(2))
     assert cl.r_squared_ceiling([0, 4], floor=9) == 0
 
 

@@ -3,6 +3,7 @@
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 
 import numpy as np
 
@@ -43,9 +44,12 @@ class Table:
         self.rows = [[as_text(cell) for cell in row] for row in rows]
 
     def __repr__(self) -> str:
-        from tabulate import tabulate
-
-        return tabulate(self.rows, self.header, disable_numparse=True)
+        lines = [line for row in self.rows for line in _side_by_side(map(str.splitlines, row))]
+        header = [f"{title}  " for title in self.header]
+        widths = [max(map(len, column)) for column in _side_by_side([header, *lines])]
+        rule = ["-" * width for width in widths]
+        padded = (map(str.ljust, line, widths) for line in [header, rule, *lines])
+        return "\n".join("  ".join(cells).rstrip() for cells in padded)
 
     def __str__(self) -> str:
         return printable(repr(self))
@@ -68,6 +72,11 @@ class Summarised(ABC):
 
     def _repr_html_(self) -> str:
         return self.summary()._repr_html_()
+
+
+def _side_by_side(lists: Iterable[Sequence[str]]) -> list[tuple[str, ...]]:
+    """Their first items, their second items, and so on, with blanks where one has run out."""
+    return list(zip_longest(*lists, fillvalue="")) or [()]
 
 
 def as_text(cell: object) -> str:

@@ -5,28 +5,30 @@ each other, and the same work takes many times longer.
 """
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager
-from functools import cache, wraps
+from contextlib import AbstractContextManager, nullcontext
+from functools import cache, partial, wraps
 from typing import Any, ParamSpec, TypeVar
-
-from threadpoolctl import ThreadpoolController
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 
 @cache
-def _controller() -> ThreadpoolController:
+def _blas_limit() -> Callable[[], AbstractContextManager[Any]]:
     """Made on first use. It controls only what is loaded by then, and SciPy has its own BLAS."""
-    import scipy.linalg  # noqa: F401
-
-    return ThreadpoolController()
+    try:
+        import scipy.linalg  # noqa: F401
+        from threadpoolctl import ThreadpoolController
+    except ModuleNotFoundError:  # in a browser, which has only one thread
+        return nullcontext
+    return partial(ThreadpoolController().limit, limits=1, user_api="blas")
 
 
 def single_threaded(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     @wraps(function)
     def limited(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        with _controller().limit(limits=1, user_api="blas"):
+        one_thread = _blas_limit()
+        with one_thread():
             return function(*args, **kwargs)
 
     return limited
@@ -38,5 +40,7 @@ def one_thread_here() -> AbstractContextManager[Any]:
 
 
 @cache
-def _openmp() -> ThreadpoolController:
+def _openmp() -> Any:
+    from threadpoolctl import ThreadpoolController
+
     return ThreadpoolController().select(user_api="openmp")  # on first use, after scikit-learn's

@@ -6,7 +6,6 @@ returns one number for each probe. Chapter 4 teaches them.
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import sparse, special
 
 from course_lib._internal.arrays import (
     Array,
@@ -18,6 +17,7 @@ from course_lib._internal.arrays import (
     require_same_rows,
     require_whole,
 )
+from course_lib.diagnostics._machinery.tails import t_with_tail
 
 ROUNDING = 32 * np.finfo(float).eps  # the relative error that a few dozen operations can leave
 
@@ -129,8 +129,9 @@ def critical_t(probes: int, alpha: float = 0.05, degrees_of_freedom: float = np.
     """
     require_whole(probes, "probes", minimum=1)
     require_between(alpha, "alpha", 0, 1, strict=True)
+    require_between(degrees_of_freedom, "degrees_of_freedom", 1)
     tail = alpha / probes / 2
-    return float(-special.stdtrit(degrees_of_freedom, tail))
+    return t_with_tail(tail, degrees_of_freedom)
 
 
 def residual_of(y: Array, prediction: Array) -> Array:
@@ -191,9 +192,12 @@ def sum_by_group(values: Array, codes: Indices) -> Array:
     >>> sum_by_group(np.array([1, 2, 4]), np.array([0, 1, 0]))
     array([5., 2.])
     """
-    rows = len(codes)
-    membership = sparse.csc_array((np.ones(rows), codes, np.arange(rows + 1)))
-    return membership @ values
+    if values.ndim == 1:
+        return np.bincount(codes, weights=values)
+    sums = np.empty((codes.max() + 1, values.shape[1]))
+    for j, column in enumerate(values.T):
+        sums[:, j] = np.bincount(codes, weights=column)
+    return sums
 
 
 def ratio(top: Array, bottom: Array | float) -> Array:

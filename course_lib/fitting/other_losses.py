@@ -5,11 +5,11 @@ Chapter 3 teaches them, in Proposition 3.2.
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.optimize import linprog
 
 from course_lib._internal.arrays import Array, require_between
 from course_lib._internal.frames import complete_pairs
 from course_lib._internal.threads import single_threaded
+from course_lib.fitting._machinery.pinball import least_pinball
 from course_lib.fitting.least_squares import Fit, fit_polynomial
 
 MODE_STARTS = (0.2, 0.5, 0.8)  # the quantiles from which the mode's fit climbs
@@ -17,6 +17,7 @@ MOST_STEPS = 500
 SETTLED = 1e-4  # a step this small, in stds of the residual, ends a climb
 
 
+@single_threaded
 def fit_quantile(x: ArrayLike, y: ArrayLike, degree: int, level: float) -> Fit:
     r"""The polynomial that aims at a conditional quantile (chapter 3).
 
@@ -40,7 +41,7 @@ def fit_quantile(x: ArrayLike, y: ArrayLike, degree: int, level: float) -> Fit:
     """
     require_between(level, "level", 0, 1, strict=True)
     start, Q, residual, unit = _least_squares_start(x, y, degree)
-    return _corrected(start, unit * _quantile_coefficients(Q, residual, level))
+    return _corrected(start, unit * least_pinball(Q, residual, level))
 
 
 def fit_median(x: ArrayLike, y: ArrayLike, degree: int) -> Fit:
@@ -104,7 +105,7 @@ def fit_mode(x: ArrayLike, y: ArrayLike, degree: int, window: float = 0.25) -> F
                 break
         return beta
 
-    peaks = [climb(_quantile_coefficients(Q, residual, level)) for level in MODE_STARTS]
+    peaks = [climb(least_pinball(Q, residual, level)) for level in MODE_STARTS]
     best = max(peaks, key=lambda beta: hits(beta).sum())
     return _corrected(start, unit * best)
 
@@ -123,18 +124,3 @@ def _least_squares_start(
 
 def _corrected(start: Fit, correction: Array) -> Fit:
     return Fit(start.degree, start.features, start.coefficients + correction)
-
-
-def _quantile_coefficients(Q: Array, y: Array, level: float) -> Array:
-    """Solve the dual linear programme, which has one constraint per feature and not per row."""
-    result = linprog(
-        -y,
-        A_eq=Q.T,
-        b_eq=np.zeros(Q.shape[1]),
-        bounds=(level - 1, level),
-        method="highs-ipm",
-        options={"presolve": False},
-    )
-    if not result.success:
-        raise ValueError(f"the quantile fit failed: {result.message}")
-    return -result.eqlin.marginals

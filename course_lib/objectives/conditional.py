@@ -20,7 +20,7 @@ from course_lib.objectives.base import Objective
 from course_lib.objectives.diffusion import Diffusion
 from course_lib.objectives.flow import Flow
 from course_lib.objectives.gan import GAN
-from course_lib.objectives.gaussian import Gaussian
+from course_lib.objectives.gaussian_network import Gaussian
 from course_lib.objectives.mixture import Mixture
 from course_lib.objectives.model import LearnedLaw
 from course_lib.objectives.moments import Moments

@@ -24,10 +24,11 @@ def cross_entropy(log_truth: ArrayLike, log_model: ArrayLike, grid: ArrayLike) -
     Examples
     --------
     >>> import numpy as np
-    >>> from scipy import stats
     >>> import course_lib as cl
     >>> y = np.linspace(-10, 10, 2001)
-    >>> round(cl.cross_entropy(stats.norm.logpdf(y), stats.norm.logpdf(y, loc=1), y), 3)
+    >>> log_truth = -(y**2) / 2 - np.log(2 * np.pi) / 2
+    >>> log_model = -((y - 1) ** 2) / 2 - np.log(2 * np.pi) / 2
+    >>> round(cl.cross_entropy(log_truth, log_model, y), 3)
     1.919
     """
     y = as_vector(grid, "grid")
@@ -61,10 +62,10 @@ def entropy(log_truth: ArrayLike, grid: ArrayLike) -> float:
     Examples
     --------
     >>> import numpy as np
-    >>> from scipy import stats
     >>> import course_lib as cl
     >>> y = np.linspace(-10, 10, 2001)
-    >>> round(cl.entropy(stats.norm.logpdf(y), y), 3)
+    >>> log_truth = -(y**2) / 2 - np.log(2 * np.pi) / 2
+    >>> round(cl.entropy(log_truth, y), 3)
     1.419
     """
     return cross_entropy(log_truth, log_truth, grid)
@@ -85,10 +86,11 @@ def kl_divergence(log_truth: ArrayLike, log_model: ArrayLike, grid: ArrayLike) -
     Examples
     --------
     >>> import numpy as np
-    >>> from scipy import stats
     >>> import course_lib as cl
     >>> y = np.linspace(-10, 10, 2001)
-    >>> round(cl.kl_divergence(stats.norm.logpdf(y), stats.norm.logpdf(y, loc=1), y), 3)
+    >>> log_truth = -(y**2) / 2 - np.log(2 * np.pi) / 2
+    >>> log_model = -((y - 1) ** 2) / 2 - np.log(2 * np.pi) / 2
+    >>> round(cl.kl_divergence(log_truth, log_model, y), 3)
     0.5
     """
     return cross_entropy(log_truth, log_model, grid) - entropy(log_truth, grid)

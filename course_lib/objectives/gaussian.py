@@ -1,23 +1,20 @@
 """The Gaussian model N(μ(x), s(x)²), fitted by maximum likelihood.
 
-In chapter 6, μ and log s are polynomials. In chapter 8 they come from a network.
+In chapter 6, μ and log s are polynomials. In `gaussian_network` they come from a network.
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.random import Generator
 from numpy.typing import ArrayLike
-from scipy.optimize import minimize
 
 from course_lib._internal.arrays import Array, Seed, as_vector, as_vectors, for_each
 from course_lib._internal.frames import complete_pairs
+from course_lib._internal.noises import Normal
 from course_lib._internal.threads import single_threaded
 from course_lib.fitting._machinery.orthogonal import orthonormalise
 from course_lib.fitting.least_squares import Fit, fit_polynomial
-from course_lib.objectives.base import Batch, Likelihood
-from course_lib.objectives.network import log_gaussian, network, new_network, positive
+from course_lib.objectives._machinery.descent import descend
 
 _UNBOUNDED = (
     "the likelihood has no maximum: the mean passes through some points exactly, and the scale "
@@ -46,7 +43,8 @@ def gaussian_nll(y: ArrayLike, mean: ArrayLike, std: ArrayLike) -> float:
     y, mu, s = as_vectors(y=y, mean=for_each(mean, len(y)), std=for_each(std, len(y)))
     if (s <= 0).any():
         raise ValueError("std must be positive")
-    return float(-log_gaussian(y, mu, s).mean())
+    z = (y - mu) / s
+    return float(np.mean(np.log(s) - Normal().logpdf(z)))
 
 
 @dataclass(frozen=True)
@@ -121,9 +119,9 @@ def fit_gaussian(x: ArrayLike, y: ArrayLike, mean_degree: int, scale_degree: int
         return float(loss), np.concatenate([by_beta, by_gamma]) / len(y)
 
     theta = np.zeros(Q_mu.shape[1] + Q_s.shape[1])
-    result = minimize(loss_and_gradient, theta, jac=True, method="BFGS", options={"gtol": 1e-7})
-    beta, gamma = np.split(result.x, split)
-    still_falling = np.abs(result.jac).max() > 1e-3
+    theta, gradient = descend(loss_and_gradient, theta)
+    beta, gamma = np.split(theta, split)
+    still_falling = np.abs(gradient).max() > 1e-3
     collapsed = (Q_s @ gamma).min() < np.log(1e-6)
     if still_falling or collapsed:
         raise ValueError(_UNBOUNDED)
@@ -132,38 +130,3 @@ def fit_gaussian(x: ArrayLike, y: ArrayLike, mean_degree: int, scale_degree: int
         Fit(mean_degree, start.features, start.coefficients + unit * beta),
         Fit(scale_degree, scale_features, gamma),
     )
-
-
-class Gaussian(Likelihood):
-    r"""A network gives the mean and the width (chapter 8).
-
-    .. math:: q(y \mid x) = \mathcal{N}\big(y;\, \mu(x),\, s(x)^2\big)
-
-    Examples
-    --------
-    >>> import course_lib as cl
-    >>> x, y = cl.TwoBranch(blur=0.1).sample(500, seed=0)
-    >>> model = cl.fit_conditional("gaussian", x, y, steps=50)  # a real fit takes more steps
-    >>> model.sample([0, 0.5], rng=0).shape
-    (2,)
-    """
-
-    steps = 1200
-    batch_size = 256
-    learning_rate = 0.003
-    decay = 0.002
-
-    def start(self, data: Batch, rng: Generator) -> Any:
-        return new_network(data.x.shape[1], 2, rng)
-
-    def parts(self, theta: Any, x: Array) -> tuple[Array, Array]:
-        """μ and s."""
-        out = network(theta, x)
-        return out[:, :1], positive(out[:, 1:])
-
-    def log_density(self, theta: Any, y: Array, x: Array) -> Array:
-        return log_gaussian(y, *self.parts(theta, x))
-
-    def draw(self, theta: Any, x: Array, rng: Generator) -> Array:
-        mu, s = self.parts(theta, x)
-        return rng.normal(mu, s)

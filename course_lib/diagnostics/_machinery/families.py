@@ -6,10 +6,10 @@ from math import ceil, comb
 from typing import Any
 
 import numpy as np
-from scipy import special
 
 from course_lib._internal.arrays import Array, Indices, require_whole
 from course_lib.bases import Box, exponents, legendre, monomials
+from course_lib.diagnostics._machinery.tails import chi_squared_tail
 from course_lib.diagnostics.probes import standardise, sum_by_group
 
 FAMILIES = 3
@@ -73,4 +73,4 @@ def joint_p_value(r: Array, directions: Array, codes: Indices | None) -> float:
     if codes is not None:
         scores = sum_by_group(scores, codes)
     weights, _, rank, _ = np.linalg.lstsq(scores, np.ones(len(scores)))
-    return float(special.chdtrc(rank, scores.sum(axis=0) @ weights)) if rank else 1.0
+    return chi_squared_tail(scores.sum(axis=0) @ weights, int(rank)) if rank else 1.0
