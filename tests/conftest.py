@@ -1,3 +1,4 @@
+import io
 import os
 import subprocess
 import sys
@@ -62,3 +63,38 @@ def distributions(tmp_path_factory):
         [sys.executable, "-m", "build", "--no-isolation", "-o", folder, ROOT], check=True
     )
     return {"sdist": next(folder.glob("*.tar.gz")), "wheel": next(folder.glob("*.whl"))}
+
+
+@pytest.fixture(scope="module")
+def nursery():
+    """Our own code needs no sandbox."""
+    from course_tools.grading.sandbox import Nursery
+
+    nursery = Nursery("bare")
+    yield nursery
+    nursery.close()
+
+
+@pytest.fixture
+def mark(nursery, tmp_path):
+    """Mark a notebook of these cells, for the small assignment with these changes."""
+    from handed_in import notebook
+    from small_assignment import small_assignment
+
+    from course_tools.grading import marking
+    from course_tools.grading.platforms import Origin
+    from course_tools.grading.submissions import Submission
+
+    def mark(*cells, content=None, changes=None, file="ana.ipynb"):
+        content = notebook(cells) if content is None else content
+        submission = Submission(file, Origin("ana"), lambda: io.BytesIO(content.encode()))
+        return marking.mark(submission, [small_assignment(tmp_path, changes)], nursery)
+
+    return mark
+
+
+@pytest.fixture
+def lecturer(tmp_path, nursery, monkeypatch):
+    from lecturer import new_lecturer
+
+    return new_lecturer(tmp_path, nursery, monkeypatch)

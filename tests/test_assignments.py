@@ -1,16 +1,20 @@
 import html
+import json
 import re
 import tarfile
 import zipfile
 
 import nbformat
 import pytest
+from answers import EVIDENCE, RIGHT, WRONG, faults
 from browser import ROOT
 from grading_helpers import ASSIGNMENTS, grade_files
-from handed_in import answered, notebook
+from handed_in import answered, cells_of, notebook
 
 from course_tools import cli
 from course_tools.grading.assignments import read_assignment
+from course_tools.grading.exercises import exercise_notebook
+from course_tools.grading.term.journal import Journal
 from course_tools.install.cell import install_code
 
 # Remembers its first result, and gives that whatever it is asked.
@@ -27,36 +31,67 @@ def test_there_is_one_assignment_for_each_chapter():
     assert len(set(names)) == len(names) >= 60
 
 
+def as_released(assignment):
+    """The notebook that the first release handed out, with its five answers filled in."""
+    with zipfile.ZipFile(ROOT / "tests/released/8d66d1b.zip") as release:
+        cells = json.loads(release.read(f"exercises/{assignment.name}.ipynb"))["cells"]
+    solutions = (question.solution for question in assignment.questions)
+    return [next(solutions) if "your code here" in "".join(c["source"]) else c for c in cells]
+
+
 @pytest.fixture(scope="module")
 def marks(tmp_path_factory):
     files = {}
     for each in ASSIGNMENTS:
-        files[f"{each.name}/blank.ipynb"] = nbformat.writes(each.exercise)
-        files[f"{each.name}/right.ipynb"] = notebook(answered(each))
-        constant = [CONSTANT.format(name) for name in each.names]
-        files[f"{each.name}/constant.ipynb"] = notebook(answered(each) + constant)
-        # As the site hands it out, and as it was handed out before it had a cell that installs.
-        _, *rest = answered(each)
-        files[f"{each.name}/download.ipynb"] = notebook([install_code("course.whl"), *rest])
-        files[f"{each.name}/earlier.ipynb"] = notebook(rest)
-        for kind, label in [("wrong", "# Wrong answer"), ("other", "# Another right answer")]:
-            attempts = {
-                f"q{q.number}": a for q in each.questions for a in q.attempts if a.startswith(label)
-            }
-            files[f"{each.name}/{kind}.ipynb"] = notebook(answered(each, **attempts))
+        constant = {
+            f"q{q.number}": q.solution + "".join(map(CONSTANT.format, q.functions))
+            for q in each.automatic
+        }
+        title, *rest = cells_of(each)
+        kinds = {
+            "blank": nbformat.writes(exercise_notebook(each)),
+            "right": notebook([title, install_code("course.whl"), *rest]),
+            "constant": notebook(cells_of(each, **constant)),
+            "released": notebook(as_released(each)),
+        }
+        files |= {f"{each.name}/{kind}.ipynb": content for kind, content in kinds.items()}
     folder = tmp_path_factory.mktemp("attempts")
-    return grade_files(folder, files), folder / "out"
+    grade_files(folder, files)
+    return Journal(folder / "out").grades, folder / "out"
 
 
 @pytest.mark.parametrize("assignment", ASSIGNMENTS, ids=lambda each: each.name)
-def test_right_answers_get_everything_and_others_nothing(marks, assignment):
-    full = [str(question.points) for question in assignment.questions]
-    right = ("right", "other", "download", "earlier")
-    for kind in (*right, "blank", "wrong", "constant"):
-        row = marks[0][f"{assignment.name}/{kind}.ipynb"]
-        earned = [row[f"q{question.number}"] for question in assignment.questions]
-        expected = full if kind in right else ["0"] * len(full)
-        assert (kind, row["assignment"], earned) == (kind, assignment.name, expected)
+def test_right_answers_get_everything_and_a_constant_nothing(marks, assignment):
+    grades = {file: grade for (file, _), grade in marks[0].items()}
+    full = [question.points for question in assignment.automatic]
+    expected = {
+        "blank": [0] * len(full),
+        "right": full,
+        "constant": [0 if q.functions else q.points for q in assignment.automatic],
+        "released": full[:5],
+    }
+    found = {kind: grades[f"{assignment.name}/{kind}.ipynb"] for kind in expected}
+    assert {kind: [m.earned for m in grade.automatic] for kind, grade in found.items()} == expected
+    assert found["blank"].is_untouched and found["right"].cell_errors == []
+
+
+@pytest.mark.parametrize("assignment", ASSIGNMENTS, ids=lambda each: each.name)
+def test_near_misses_and_mutants_lose_marks_and_unusual_right_answers_do_not(assignment):
+    assert [fault for q in assignment.automatic for fault in faults(assignment, q)] == []
+    for question in assignment.automatic:
+        labels = {attempt.partition(":")[0].partition("\n")[0] for attempt in question.attempts}
+        assert {WRONG, RIGHT} <= labels, question.title
+
+
+@pytest.mark.parametrize("assignment", ASSIGNMENTS, ids=lambda each: each.name)
+def test_each_has_a_judgement_and_a_written_answer_and_counts_itself_rightly(assignment):
+    *_, judgement, written = assignment.questions
+    assert judgement.choices and any(each.startswith(EVIDENCE) for each in judgement.attempts)
+    assert sum(map(int, re.findall(r"^- (\d) points?:", written.rubric, re.M))) == written.points
+    points = sum(question.points for question in assignment.questions)
+    assert (
+        f"{len(assignment.questions)} questions, for {points} points" in assignment.cells[0].source
+    )
 
 
 def test_no_solution_or_hidden_check_is_published(marks, site, distributions, tmp_path):
@@ -64,29 +99,31 @@ def test_no_solution_or_hidden_check_is_published(marks, site, distributions, tm
         return re.sub(r"\s|\\n|\\", "", text)
 
     # A line is a secret if it is long enough to be distinctive, and is not also handed out.
-    public = squeezed("".join(cell.source for each in ASSIGNMENTS for cell in each.exercise.cells))
+    public = squeezed("".join(cell.source for each in ASSIGNMENTS for cell in each.cells))
     questions = [question for each in ASSIGNMENTS for question in each.questions]
-    lines = {squeezed(line) for q in questions for line in (q.solution + q.hidden).splitlines()}
+    withheld = "\n".join(part for q in questions for part in (q.solution, q.rubric, *q.hidden))
+    # Feedback may name a hidden check's property, and a problem may word one in the same way.
+    lines = {squeezed(line) for line in withheld.splitlines() if not line.strip().startswith('"')}
     secrets = {line for line in lines if len(line) > 38 and line not in public}
     assert len(secrets) > 200
 
     cli.main(["new", str(tmp_path / "new")])
     zipfile.ZipFile(distributions["wheel"]).extractall(tmp_path / "wheel")
+    for archive in [*site.rglob("course*.zip"), *site.rglob("conditional*.whl")]:
+        zipfile.ZipFile(archive).extractall(tmp_path / "served" / archive.stem)
     with tarfile.open(distributions["sdist"]) as sdist:
         sdist.extractall(tmp_path / "sdist", filter="data")
-    assert len(list(tmp_path.glob("*/**/exercises/*.ipynb"))) == 3 * len(ASSIGNMENTS)
+    assert len(list(tmp_path.glob("*/**/exercises/*.ipynb"))) == 4 * len(ASSIGNMENTS)
     for path in (path for folder in (site, tmp_path, marks[1]) for path in folder.rglob("*")):
         assert "solutions" not in path.parts[-3:]
-        if (
-            path.suffix in (".html", ".ipynb", ".py", ".md", ".csv")
-            or path.name == "searchindex.js"
-        ):
+        is_ours = not {"mathjax", "pyodide", "vendor"} & set(path.parts)
+        if is_ours and path.suffix in (".html", ".ipynb", ".py", ".md", ".csv", ".js", ".json"):
             text = path.read_text(encoding="utf-8")
             text = html.unescape(re.sub(r"<[^>]*>", "", text)) if path.suffix == ".html" else text
             text = squeezed(text)
             assert not [secret for secret in secrets if secret in text], path
     # Nothing that is handed out holds a whole answer, or a hidden check.
-    assert not [q.title for q in questions if squeezed(q.hidden.splitlines()[-1]) in public]
+    assert not [q.title for q in questions for check in q.hidden if squeezed(check) in public]
     assert "SOLUTION" not in public and "#Hiddenchecks" not in public
 
 
@@ -119,7 +156,7 @@ def test_the_check_notices_an_exercise_that_differs(tmp_path):
 
 
 def test_a_students_own_checks_raise_or_say_that_hidden_ones_remain(capsys):
-    sources = answered(ASSIGNMENTS[3], q2=ASSIGNMENTS[3].questions[1].attempts[0])
+    wrong = ASSIGNMENTS[3].questions[1].attempts[0]
     with pytest.raises(AssertionError, match="centred variance"):
-        exec("\n".join(sources), {})
+        exec("\n".join(answered(ASSIGNMENTS[3], q2=wrong)), {})
     assert "Hidden checks remain" in capsys.readouterr().out

@@ -10,7 +10,7 @@ from small_assignment import needs_fork, write_solution
 
 from course_tools import cli
 from course_tools.cli import grade as command
-from course_tools.grading.marking import Grade
+from course_tools.grading.grades import Grade, Mark
 
 pytestmark = needs_fork
 
@@ -26,11 +26,12 @@ def marker(monkeypatch):
             content = each.read()
             if content == b"stop":
                 signal.getsignal(signal.SIGTERM)(signal.SIGTERM, None)
-            grade = Grade(each.file, each.student, each.digest(content))
+            grade = Grade(each.file, each.origin, each.digest(content))
             if content == b"damaged":
                 grade.reason = "it is damaged"
             else:
-                grade.questions = [("Double", int(content), 5, "")]
+                grade.questions = [Mark("Double", int(content), 5)]
+                grade.assignment, grade.checks = "01-sums", assignments[0].digest
             yield grade
 
     monkeypatch.setattr(command, "grade_all", grade_all)
@@ -77,7 +78,7 @@ def test_a_run_ends_with_its_counts_and_what_needs_attention(run, out, capsys):
 def test_resuming_marks_only_what_is_new_changed_or_not_graded(run, out, marker):
     run(ana="5", bo="damaged", cy="1")
     assert run("--resume", cy="4", di="2") == 0
-    assert marker.files == ["bo.ipynb", "cy.ipynb", "di.ipynb"]
+    assert marker.files == ["cy.ipynb", "di.ipynb", "bo.ipynb"]
     assert scores(out) == {"ana": "5", "bo": "", "cy": "4", "di": "2"}
 
 

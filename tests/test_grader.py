@@ -1,14 +1,11 @@
 import json
-import os
 import signal
 import socket
-import subprocess
 import sys
 import time
 import zipfile
 from functools import partial
 
-import nbformat
 import psutil
 import pytest
 from browser import ROOT
@@ -17,13 +14,12 @@ from handed_in import BROKEN_CELLS, answered, notebook
 from small_assignment import needs_fork
 
 from course_tools import cli
-from course_tools.grading.submissions import student_of
 
 pytestmark = needs_fork
 
 FIRST = ASSIGNMENTS[0]
-GOOD, FULL = answered(FIRST), str(FIRST.points)
-WITHOUT_Q2 = str(FIRST.points - FIRST.questions[1].points)
+GOOD, FULL = answered(FIRST), str(sum(question.points for question in FIRST.automatic))
+WITHOUT_Q2 = str(int(FULL) - FIRST.questions[1].points)
 DAEMON = """import subprocess, sys
 subprocess.Popen([sys.executable, "-c", "import time; time.sleep(99)", "marker-of-this-test"])"""
 
@@ -37,7 +33,7 @@ def leftovers():
 
 
 def test_a_mistake_costs_only_what_depends_on_it(tmp_path):
-    blank = [cell.source for cell in FIRST.exercise.cells if cell.cell_type == "code"]
+    blank = [cell.source for cell in FIRST.cells if cell.kind == "code"]
     harmless = {name: [GOOD[0], cell, *GOOD[1:]] for name, cell in BROKEN_CELLS.items()} | {
         "no set-up": GOOD[1:],
         "reversed": ["helper_total = HELPER + 1", *reversed(GOOD), "HELPER = 1"],
@@ -64,16 +60,19 @@ def test_a_mistake_costs_only_what_depends_on_it(tmp_path):
     )
     files = {f"{name}.ipynb": notebook(sources) for name, sources in (harmless | costly).items()}
     files["renamed.txt"] = notebook(GOOD, kernelspec={"name": "my-own-kernel"})
-    rows = grade_files(tmp_path, files, "--timeout", "3")
+    rows = grade_files(tmp_path, files, "--timeout", "2")
     assert {name: row["score"] for name, row in rows.items()} == {
         name: WITHOUT_Q2 if name.startswith("q2") else FULL for name in files
     }
+    held = {name for name, row in rows.items() if row["status"] != "graded"}
+    assert held == {"q2 0.ipynb", "q2 6.ipynb"}  # out of time, and out of memory
+    assert all("question 2" in rows[name]["note"] and not rows[name]["mark"] for name in held)
     assert leftovers() == []
     assert not [c for c in psutil.Process().children() if "nursery" in " ".join(c.cmdline())]
 
 
 def test_what_cannot_be_graded_is_never_a_zero(tmp_path, capsys):
-    files = {"cut.ipynb": notebook(GOOD)[:-9], "essay.pdf": "%PDF", "other.ipynb": notebook(["1"])}
+    files = {"ana.ipynb": notebook(GOOD)[:-9], "bo.pdf": "%PDF", "cy.ipynb": notebook(["1"])}
     files["slow.ipynb"] = notebook(GOOD + [BROKEN_CELLS["endless loop"]] * 30)
     rows, printed = grade_files(tmp_path, files, "--timeout", "0.2"), capsys.readouterr().out
     for name in files:
@@ -91,23 +90,9 @@ def test_a_zip_of_awkward_names(tmp_path):
     rows = grade(tmp_path / "class.zip", tmp_path / "a/out").values()
     assert {row["student"] for row in rows} == {"Doe, Jr", "'=1+1", "<b>", "Zoë", "escape"}
     assert [row["score"] for row in rows] == [FULL] * 6
-    assert [row["student"] for row in rows if "2 submissions" in row["note"]] == ["Zoë"] * 2
+    assert [row["counts"] for row in rows] == ["yes"] * 6  # two students may share a name
     assert not list(tmp_path.rglob("*.ipynb"))
     assert not any("<b>" in page.read_text(encoding="utf-8") for page in tmp_path.rglob("*.html"))
-
-
-@pytest.mark.parametrize(
-    ("file", "student"),
-    [
-        ("doejane_1234_5678_01-one-to-many.ipynb", "doejane (1234)"),
-        ("doejane_LATE_1234_5679_my_work-1.ipynb", "doejane (1234)"),
-        ("Jane Doe_77_assignsubmission_file_work.ipynb", "Jane Doe"),
-        ("week 1/jane/01-one-to-many.ipynb", "jane"),
-        ("week 1/jane (1).ipynb", "jane"),
-    ],
-)
-def test_students_are_named_as_the_platform_names_them(file, student):
-    assert student_of(file) == student
 
 
 def test_feedback_quotes_nothing_from_the_hidden_inputs(tmp_path):
@@ -164,7 +149,7 @@ def test_an_interrupted_run_keeps_its_grades_and_resumes(tmp_path, how):
     command = ["grade", str(source), "--out", str(out), *["--no-sandbox"] * bool(NO_SANDBOX)]
     listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job ignores it
     process = psutil.Popen([sys.executable, "-m", "course_lib", *command], preexec_fn=listen)
-    while not list(out.glob("feedback/*")):
+    while not any(path.stat().st_size for path in out.glob("journal.jsonl")):
         assert process.poll() is None
         time.sleep(0.02)
     family = process.children(recursive=True)
@@ -177,26 +162,3 @@ def test_an_interrupted_run_keeps_its_grades_and_resumes(tmp_path, how):
     assert [row["score"] for row in grade(source, out, "--resume").values()] == [FULL] * 8
     journal = (out / "journal.jsonl").read_text(encoding="utf-8")
     assert journal.startswith(kept) and journal.count("\n") == 8
-
-
-def test_the_gradescope_bundle_runs_on_the_published_layout(tmp_path):
-    need_sandbox()
-    assert cli.main(["gradescope", "01", "--out", str(tmp_path / "bundle.zip")]) == 0
-    root = tmp_path / "autograder"
-    zipfile.ZipFile(tmp_path / "bundle.zip").extractall(root / "source")
-    subprocess.run(["bash", "-n", root / "source/setup.sh"], check=True)
-    (root / "source/run_autograder").rename(root / "run_autograder")
-    (root / "results").mkdir()
-    (root / "submission").mkdir()
-    environment = os.environ | {"COURSE_PYTHON": sys.executable, "PYTHONPATH": str(root / "source")}
-
-    def results(content):
-        (root / "submission/mine.ipynb").write_text(content, encoding="utf-8")
-        subprocess.run(["bash", root / "run_autograder"], cwd=root, env=environment, check=True)
-        return json.loads((root / "results/results.json").read_text(encoding="utf-8"))
-
-    tests = results(notebook(answered(FIRST, q2="")))["tests"]
-    assert [test["score"] for test in tests] == [
-        q.points * (q.number != 2) for q in FIRST.questions
-    ]
-    assert "NOT GRADED" in results(nbformat.writes(ASSIGNMENTS[1].exercise))["output"]

@@ -1,35 +1,14 @@
 """The marks and comments that one notebook gets. This code is ours, so it runs bare."""
 
-import io
 import json
 from types import SimpleNamespace
 
 import pytest
-from handed_in import notebook
-from small_assignment import DOUBLE, SET_UP, TOTAL, needs_fork, small_assignment
+from small_assignment import DOUBLE, SET_UP, TOTAL, needs_fork
 
-from course_tools.grading import marking, student, wire
-from course_tools.grading.sandbox import Nursery
-from course_tools.grading.submissions import Submission
+from course_tools.grading import student, wire
 
 pytestmark = needs_fork
-
-
-@pytest.fixture(scope="module")
-def nursery():
-    nursery = Nursery("bare")
-    yield nursery
-    nursery.close()
-
-
-@pytest.fixture
-def mark(nursery, tmp_path):
-    def mark(*sources, content=None, changes=None):
-        content = notebook(sources) if content is None else content
-        submission = Submission("ana.ipynb", "ana", lambda: io.BytesIO(content.encode()))
-        return marking.mark(submission, [small_assignment(tmp_path, changes)], nursery)
-
-    return mark
 
 
 @pytest.fixture
@@ -48,26 +27,28 @@ def double(*lines):
 
 
 def earned(grade):
-    return [points for _, points, _, _ in grade.questions]
+    return [mark.earned for mark in grade.questions]
 
 
 def first_comment(grade):
-    return grade.questions[0][3]
+    return grade.questions[0].comment
 
 
 def test_right_answers_earn_every_point(mark):
     grade = mark(SET_UP, DOUBLE, TOTAL)
     assert (grade.assignment, grade.status, grade.score) == ("01-sums", "graded", 5)
-    assert (grade.questions[0], grade.cell_errors) == (("Double", 2, 2, "Correct."), [])
+    assert (earned(grade), first_comment(grade), grade.cell_errors) == ([2, 3], "Correct.", [])
 
 
 @pytest.mark.parametrize(
     ("body", "comment"),
     [
         ("return x", "A public check failed. Twice x."),
-        ("return {}", "Is it of the right form?"),
+        ("return {}", "Is its form right?"),
         ("raise NotImplementedError", "Not attempted"),
         ("return x / 0", "Your code failed: ZeroDivisionError: division by zero"),
+        ("print(2 * x)", "Did you forget `return`"),
+        ("return (", "Your cell 1 did not run: SyntaxError"),
         ("raise KeyError", "Your code failed: KeyError"),
         ("return print", "return numbers, text, arrays or lists"),
         ("import os; os._exit(0)", "it crashed Python"),
@@ -80,7 +61,7 @@ def test_a_wrong_answer_is_told_why_and_costs_only_its_own_points(mark, body, co
 
 
 @pytest.mark.parametrize(
-    ("body", "comment"), [("return 0", "hidden"), ("raise KeyError(x)", "hidden input: KeyError")]
+    ("body", "comment"), [("return 0", "hidden"), ("raise KeyError(x)", "raised KeyError")]
 )
 def test_a_hidden_check_costs_points_and_gives_nothing_away(mark, body, comment):
     grade = mark(double("if x < 9: return 2 * x", body), TOTAL)
@@ -92,7 +73,7 @@ def test_a_hidden_check_costs_points_and_gives_nothing_away(mark, body, comment)
 def test_a_hidden_input_cannot_come_out_in_a_later_questions_comment(mark):
     remembering = "seen = []\n" + double("seen.append(x)", "return 2 * x")
     grade = mark(remembering, "def total(values):\n    raise ValueError(seen)")
-    assert grade.questions[1][3].endswith("ValueError: [1, 2]")
+    assert grade.questions[1].comment.endswith("ValueError: [1, 2].")
 
 
 def test_checks_use_our_set_up_and_not_the_students(mark):
@@ -145,7 +126,7 @@ def test_feedback_on_failed_cells_is_kept_short(mark):
 def test_memory_that_a_cell_or_an_answer_used_up_is_given_back(mark):
     total = "def total(values, start=0):\n    assert not hoard\n    return start + sum(values)"
     hoarding = ["hoard.append(1)", "raise MemoryError"]
-    assert earned(mark("hoard = []", "\n".join(hoarding), DOUBLE, total)) == [2, 3]
+    assert earned(mark("hoard = []", "if True: " + "; ".join(hoarding), DOUBLE, total)) == [2, 3]
     assert earned(mark("hoard = []", double(*hoarding), total)) == [0, 3]
 
 
@@ -166,7 +147,7 @@ def test_the_calls_of_one_check_share_its_time(mark, spend):
     assert mark(spend(9), DOUBLE.replace("return", f"{spend(4)}; return"), TOTAL).score == 5
     grade = mark(double(spend(6), "return 2 * x"), TOTAL)  # the public check calls it twice
     assert "did not finish within 10 seconds" in first_comment(grade)
-    assert earned(grade)[1] == 3
+    assert (earned(grade)[1], grade.status) == (3, "provisional")
 
 
 def test_a_submission_that_takes_too_long_in_all_gets_no_score(mark, spend):
@@ -182,7 +163,7 @@ def test_our_set_up_may_take_longer_than_a_students_cell(mark, spend):
 
 
 def test_a_set_up_that_fails_is_not_blamed_on_the_student(mark):
-    only_in_the_grader = "assert 'get_ipython' not in globals()"
+    only_in_the_grader = "assert 'quit' not in globals()"
     grade = mark(DOUBLE, TOTAL, changes={"data": ("code", only_in_the_grader)})
     assert (grade.status, grade.score) == ("needs-review", None)
     assert "own set-up failed" in grade.reason

@@ -14,7 +14,7 @@ from course_lib._internal.arrays import require_between
 from course_tools.cli.folders import solutions_folder
 from course_tools.grading.assignments import read_assignments
 from course_tools.grading.batch import grade_all
-from course_tools.grading.bubblewrap import why_no_sandbox
+from course_tools.grading.bubblewrap import NOT_LINUX, why_no_sandbox
 from course_tools.grading.submissions import Download, Submission, read_download
 from course_tools.grading.term import intake, pages, tables
 from course_tools.grading.term.folder import open_folder, require_usable, write_reports
@@ -93,7 +93,9 @@ def _say_what_lay_beside(files: list[str]) -> None:
 
 
 def _mode(opted_out: bool) -> str:
-    if (not opted_out or not hasattr(os, "fork")) and (reason := why_no_sandbox()):
-        advice = "If you trust this code with your files and network, add --no-sandbox."
-        raise ValueError(f"no code was run: {reason}\n{advice if hasattr(os, 'fork') else ''}")
+    if not hasattr(os, "fork"):
+        raise ValueError(f"no code was run: {NOT_LINUX} Or run it inside WSL 2.")
+    if not opted_out and (reason := why_no_sandbox()):
+        advice = "Or, if you trust this code with your files and network, add --no-sandbox."
+        raise ValueError(f"no code was run: {reason}\n{advice}")
     return "bare" if opted_out else "sandbox"

@@ -14,6 +14,8 @@ from course_tools.grading.marking import mark
 from course_tools.grading.sandbox import Nursery
 from course_tools.grading.submissions import Submission
 
+MOST_WORKERS = 8
+
 
 def grade_all(
     submissions: Sequence[Submission],
@@ -27,7 +29,7 @@ def grade_all(
     if not submissions:
         return
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    workers = max(min(cores or 1, len(submissions), 8), 1)
+    workers = max(min(cores or 1, len(submissions), MOST_WORKERS), 1)
     idle: SimpleQueue[Nursery] = SimpleQueue()
 
     def work(submission: Submission) -> Grade:

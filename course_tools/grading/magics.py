@@ -5,9 +5,7 @@ from IPython.core.magics.script import ScriptMagics
 from IPython.utils.text import SList
 from traitlets.config import Config
 
-IDLE_LINES = (
-    "pip conda mamba micromamba uv matplotlib load_ext reload_ext autoreload aimport config"
-)
+IDLE_LINES = "pip conda mamba micromamba uv matplotlib load_ext reload_ext autoreload aimport"
 
 SHELL = InteractiveShell.instance(config=Config({"HistoryManager": {"enabled": False}}))
 

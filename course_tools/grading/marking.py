@@ -67,7 +67,7 @@ class Marking:
         self._allowance = Allowance(seconds)
         self._program = Program(cells, assignment)
         self._failures: dict[Line, StudentError] = {}
-        self._short: list[Question] = []  # those so far that did not earn all their points
+        self._short: list[Question] = []  # those so far that are not right as the notebook ends
 
     def fill_in(self) -> None:
         questions = self._questions_handed_out()
@@ -128,12 +128,13 @@ class Marking:
         if needs and not outcome.is_full:
             outcome, remark = self._with_right_answers_to(needs, outcome, lines)
             remarks.append(remark)
+        if not outcome.is_full or lines is not self._program.lines:
+            self._short.append(question)
         if outcome.is_full:
             return Mark(
                 question.title, outcome.earned, question.points, " ".join(["Correct.", *remarks])
             )
 
-        self._short.append(question)
         comment, kinds = outcome.comment, list(outcome.errors)
         if causes and ("NameError" in kinds or (question.choices and outcome.public)):
             line, error = next(iter(causes.items()))

@@ -88,8 +88,9 @@ class Program:
         lines, in_written_answer = [], False
         for number, cell in enumerate(cells, start=1):
             source = cell.source.strip()
-            if cell.kind == "markdown" and (heading := HEADING.match(source)):
-                in_written_answer = heading[2] in written  # its figures are already drawn
+            if cell.kind == "markdown" and source.startswith("## "):
+                heading = HEADING.match(source)
+                in_written_answer = bool(heading and heading[2] in written)  # its figures are drawn
             if cell.kind != "code" or source.startswith(INSTALL_CELL):
                 continue
             is_check = source.startswith(PUBLIC)

@@ -65,7 +65,8 @@ def settle(journal: Journal, taken: dict[Key, Submission]) -> None:
         {grade.assignment for grade in real},
     )
     for key, grade in grades.items():
-        is_beside_work = taken[key].in_repository or grade.origin.key in workers
+        # Everyone has a clone, whether or not they have done any work.
+        is_beside_work = grade.origin.platform == "github" or grade.origin.key in workers
         if is_beside_work and _answers_nothing(grade):
             journal.record(replace(grade, is_aside=True))
         elif not grade.assignment and len(assignments) == 1:
@@ -77,6 +78,7 @@ def _answers_nothing(grade: Grade) -> bool:
 
 
 def _merged(known: Grade, new: Origin) -> Origin:
-    if not known.checks and known.questions:  # version 1 knew no more than the file's name
-        return replace(new, sequence=known.origin.sequence, handed_in=known.origin.handed_in)
-    return replace(new, handed_in=min(known.origin.handed_in, new.handed_in))
+    times = [new.handed_in]
+    if known.checks:  # version 1 knew no more than the file's name
+        times.append(known.origin.handed_in)
+    return replace(new, handed_in=min(times), sequence=known.origin.sequence)

@@ -40,6 +40,10 @@ class Journal:
             self.side_files | {each.file for each in self.grades.values() if each.is_aside}
         )
 
+    def has_row(self, grade: Grade) -> bool:
+        """A PDF stands for its student only until it is seen beside their notebook."""
+        return not grade.is_aside and (bool(grade.questions) or grade.file not in self.side_files)
+
     def record(self, grade: Grade) -> None:
         if grade != self.grades.get((grade.file, grade.digest)):
             append_line(self.folder / JOURNAL, {"version": VERSION} | asdict(grade))

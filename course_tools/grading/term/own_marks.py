@@ -4,6 +4,7 @@ import math
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from course_tools.grading.gradebooks.sheets import Sheet, read_sheet
 from course_tools.grading.term.journal import append_line, read_lines
 
 MARKS, FROM_THE_PAGE = "marks.csv", "written.jsonl"
@@ -15,7 +16,6 @@ WHOLE = ("", "total", "all")
 
 @dataclass(frozen=True)
 class OwnMark:
-    line: int
     student: str
     assignment: str
     question: int | None  # None for the assignment as a whole
@@ -39,14 +39,14 @@ class WrittenMark:
 
 def read_own_marks(folder: Path) -> list[OwnMark]:
     path = folder / MARKS
-    if not path.exists() or path.read_bytes().strip() in (b"", TEMPLATE.strip().encode()):
+    if not path.exists() or not path.read_bytes().strip():
         return []
     marks = []
-    for line, cells in _rows(path):
+    for cells in read_sheet(path, _rows, f"a table with the columns {', '.join(COLUMNS)}"):
         try:
-            marks.append(_own_mark(line, *cells))
+            marks.append(_own_mark(*cells))
         except ValueError as error:
-            raise ValueError(f"{path}, line {line}: {error}") from None
+            raise ValueError(f"{path}, in the row {', '.join(cells[:4])}: {error}") from None
     return marks
 
 
@@ -62,18 +62,21 @@ def save_written_mark(folder: Path, mark: WrittenMark) -> None:
     append_line(folder / FROM_THE_PAGE, {"version": VERSION} | asdict(mark))
 
 
-def _own_mark(
-    line: int, student: str, assignment: str, question: str, points: str, comment: str
-) -> OwnMark:
+def _rows(sheet: Sheet) -> list[list[str]] | None:
+    places = [sheet.positions([column]) for column in COLUMNS]
+    if not all(len(found) == 1 for found in places):
+        return None
+    return [[row[place].strip() for [place] in places] for row in sheet.rows]
+
+
+def _own_mark(student: str, assignment: str, question: str, points: str, comment: str) -> OwnMark:
     if not (student and assignment):
         raise ValueError("it needs a student and an assignment")
     number = question.lower().removeprefix("question").removeprefix("q").strip()
     if number not in WHOLE and not number.isdecimal():
         raise ValueError(f"the question must be a number, or empty for the total, not {question!r}")
-    value = _points(points) if points else None
-    return OwnMark(
-        line, student, assignment, None if number in WHOLE else int(number), value, comment
-    )
+    which = None if number in WHOLE else int(number)
+    return OwnMark(student, assignment, which, _points(points) if points else None, comment)
 
 
 def _points(text: str) -> float:
@@ -84,7 +87,3 @@ def _points(text: str) -> float:
     if not 0 <= value < math.inf:
         raise ValueError(f"the points must be a number, 0 or more, not {text!r}")
     return value
-
-
-def _rows(path: Path) -> list[tuple[int, list[str]]]:
-    raise NotImplementedError

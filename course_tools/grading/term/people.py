@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from course_tools.grading.gradebooks import match, read_roster
 from course_tools.grading.platforms import Origin
 from course_tools.grading.term.results import Result, Term
 
@@ -42,8 +43,6 @@ def class_list(term: Term) -> list[Member]:
 def _from_roster(term: Term, origins: set[Origin]) -> tuple[list[Member], dict[Origin, Member]]:
     if not (paths := sorted(term.folder.glob(f"{ROSTER}.*"))):
         return [], {}
-    from course_tools.grading.gradebooks import match, read_roster  # slow to import
-
     people = read_roster(paths[0])
     members = {person: Member(person.name, person.id, on_roster=True) for person in people}
     matched = match(origins, people)

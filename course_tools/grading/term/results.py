@@ -65,19 +65,19 @@ class Term:
         self.folder: Path = journal.folder
         self.rules = read_rules(self.folder)
         self.problems: list[str] = []  # lines of the lecturer's files that apply to nobody
-        grades = [grade for _, grade in sorted(journal.grades.items())]
         self.side_files = journal.beside
-        self._grades = [grade for grade in grades if not grade.is_aside]
+        grades = [grade for _, grade in sorted(journal.grades.items()) if journal.has_row(grade)]
         self.out_of: dict[str, float] = {}  # by assignment
-        for grade in self._grades:
+        for grade in grades:
             if grade.assignment:
                 before = self.out_of.get(grade.assignment, 0)
                 self.out_of[grade.assignment] = max(before, _points_in(grade))
-        self.results = [self._result(grade) for grade in self._grades]
+        self.results = [self._result(grade) for grade in grades]
         self._add_written_marks()
         self._add_own_marks()
         self._check_rules()
         self._choose()
+        self.results.sort(key=lambda result: (result.grade.file, result.counts))
 
     def counting(self, assignment: str) -> list[Result]:
         return [
@@ -103,13 +103,12 @@ class Term:
 
     def _add_own_marks(self) -> None:
         for own in read_own_marks(self.folder):
-            where = f"{MARKS}, line {own.line}"
-            found = self._named(own.student, own.assignment, where) or self._without_a_file(own)
+            found = self._named(own.student, own.assignment, MARKS) or self._without_a_file(own)
             if not found:
-                self.problems.append(f"{where}: no work by {own.student!r} for {own.assignment!r}")
+                self.problems.append(f"{MARKS}: no work by {own.student!r} for {own.assignment!r}")
             for result in found:
                 if fault := _apply(own, result):
-                    result.doubts.append(f"{where}: {fault}")
+                    result.doubts.append(f"{MARKS}: {fault}")
 
     def _without_a_file(self, own: OwnMark) -> list[Result]:
         """A total may be for a file of no known assignment, or for work that came on paper."""
@@ -123,7 +122,7 @@ class Term:
             origin = next(iter(origins.values())) if len(origins) == 1 else Origin(own.student)
             plain = Origin(origin.name, origin.platform, origin.id)
             found = [Result(Grade("", plain, reason="no file was handed in"), 0)]
-            found[0].notes.append(f"no file; the mark is from {MARKS}, line {own.line}")
+            found[0].notes.append(f"no file; the mark is from {MARKS}")
             self.results += found
         for result in found:
             result.grade.assignment, result.out_of = assignments[0], self.out_of[assignments[0]]

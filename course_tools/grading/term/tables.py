@@ -49,6 +49,8 @@ def write_totals(term: Term, members: list[Member]) -> None:
     for member in members:
         marks = {name: _scaled(term, each) for name, each in member.results.items()}
         missing = [name for name in assignments if name not in marks]
+        if not missing:  # then a file of no known assignment leaves nothing open
+            marks.pop("", None)
         waiting = [name or "a file" for name, mark in sorted(marks.items()) if mark is None]
         total = None if waiting else sum(filter(None, marks.values()))
         numbers = [*map(marks.get, assignments), total, sum(term.out_of.values())]
