@@ -22,13 +22,14 @@ from pathlib import Path
 
 import nbformat
 import psutil
-from handed_in import BROKEN_CELLS, answered, notebook
+from handed_in import BROKEN_CELLS, cells_of, notebook
 
 from course_lib import Table
 from course_tools.grading.assignments import read_assignment
 
 ROOT = Path(__file__).parents[1]
 ASSIGNMENT = read_assignment(ROOT / "solutions" / "03-projection.ipynb")
+QUESTIONS = ASSIGNMENT.automatic
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 CORES, CLASS = os.cpu_count(), 60
 
@@ -38,10 +39,12 @@ def ours(folder, count, broken_every=0):
     (folder / "in").mkdir(parents=True)
     faults = cycle([*BROKEN_CELLS.values(), None])
     for i in range(count):
-        sources = answered(ASSIGNMENT)
+        # No two students' answers are the same text, so nothing that is cached can help.
+        own = {f"q{q.number}": f"{q.solution}tries_{q.number} = {i}" for q in QUESTIONS}
+        first, *rest = cells_of(ASSIGNMENT, q7=f"My answer is number {i}.", **own)
         fault = next(faults) if broken_every and i % broken_every == 0 else ""
-        content = "{ cut short" if fault is None else notebook([sources[0], fault, *sources[1:]])
-        (folder / "in" / f"s{i}.ipynb").write_text(content, encoding="utf-8")
+        content = "{ cut short" if fault is None else notebook([first, fault, *rest])
+        (folder / "in" / f"s{i:04}.ipynb").write_text(content, encoding="utf-8")
     start, peak = time.perf_counter(), 0
     command = [sys.executable, "-m", "course_lib", "grade", folder / "in", "--out", folder / "out"]
     process = psutil.Popen(command, cwd=ROOT, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
@@ -70,14 +73,18 @@ def in_parallel(commands, folder, tools):
     return time.perf_counter() - start
 
 
+def checks(question):
+    return "\n".join([question.public, *question.hidden])
+
+
 def otter(folder, tools):
     (folder / "tests").mkdir(parents=True)
-    for q in ASSIGNMENT.questions:
+    for q in QUESTIONS:
         case = f"@test_case(points={q.points})\ndef test_all(env):\n"
-        case += f"    exec({q.public + q.hidden!r}, dict(env))\n"
+        case += f"    exec({checks(q)!r}, dict(env))\n"
         head = f"from otter.test_files import test_case\nOK_FORMAT = False\nname = 'q{q.number}'\n"
         (folder / "tests" / f"q{q.number}.py").write_text(head + case, encoding="utf-8")
-    sources = [ASSIGNMENT.given[0], *(q.solution for q in ASSIGNMENT.questions)]
+    sources = [ASSIGNMENT.given[0], *(q.solution for q in QUESTIONS)]
     (folder / "work.ipynb").write_text(notebook(sources, kernelspec=KERNEL), encoding="utf-8")
     in_parallel([["otter", "generate", "-t", "tests", "-o", "autograder.zip"]], folder, tools)
     assert zipfile.is_zipfile(folder / "autograder.zip")
@@ -87,7 +94,7 @@ def otter(folder, tools):
     commands = [["otter", "run", "-a", "autograder.zip", "-o", out, "work.ipynb"] for out in outs]
     seconds = in_parallel(commands, folder, tools)
     tests = json.loads((outs[-1] / "results.json").read_text())["tests"]
-    assert sum(test.get("score", 0) for test in tests) == ASSIGNMENT.points
+    assert sum(test.get("score", 0) for test in tests) == sum(q.points for q in QUESTIONS)
     return seconds
 
 
@@ -100,10 +107,10 @@ def nbgrader(folder, tools):
         )
 
     cells = [nbformat.v4.new_code_cell(ASSIGNMENT.given[0])]
-    for q in ASSIGNMENT.questions:
+    for q in QUESTIONS:
         cells += [
             cell(q.solution, f"a{q.number}"),
-            cell(q.public + q.hidden, f"t{q.number}", q.points),
+            cell(checks(q), f"t{q.number}", q.points),
         ]
     text = nbformat.writes(nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": KERNEL}))
     roots = [f"--CourseDirectory.root={folder / str(core)}" for core in range(CORES)]
