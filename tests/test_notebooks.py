@@ -38,9 +38,12 @@ def test_chapters_have_all_their_parts(path):
     assert text.count("**Right.** ") == len(questions) == text.count("**No.** ") / 2 >= 3
     assert f"../exercises/{path.name}" in text
     assert any("explorers." in cell.source for cell in code)
-    solutions = [cell for cell in code if "solution" in cell.metadata.get("tags", [])]
-    assert len(solutions) == len(re.findall(r"^\*\*Problem ", text, re.MULTILINE)) >= 3
-    assert all("assert " in cell.source for cell in solutions)
+    problems = len(re.findall(r"^\*\*Problem ", text, re.MULTILINE))
+    assert problems == text.count("<summary>Hint</summary>") >= 7
+    assert all(kind in text for kind in ["Warm-up", "Hard", "Find the fault", "Predict, then run"])
+    solutions = [cell.source for cell in code if "solution" in cell.metadata.get("tags", [])]
+    assert all("print(" in source for source in solutions)
+    assert all("assert " in source or "(solution=True)" in source for source in solutions)
     assert all(cell.metadata.mystnb.image.alt for cell in code if "figures." in cell.source)
 
 

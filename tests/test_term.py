@@ -180,6 +180,16 @@ def test_a_mended_check_regrades_everyone_and_lists_the_changes(lecturer, capsys
     assert lecturer.marks() == {"ana": "11", "bo": "10", "cy": "10"}
 
 
+def test_a_slow_answer_waits_and_keeps_the_time_that_it_was_given(lecturer):
+    slow = "import time\ndef total(values, start=0): return time.sleep(0.15) or start + sum(values)"
+    files = {"ana.ipynb": lecturer.work(q2=slow)}
+    lecturer.grade(files, "--timeout", "0.1")
+    assert [(row["status"], row["mark"]) for row in lecturer.rows()] == [("provisional", "")]
+    lecturer.grade(files)
+    lecturer.run("regrade", lecturer.term, "--timeout", "0.1")
+    assert lecturer.marks() == {"ana": "11"}
+
+
 MARKS = """student,assignment,question,points,comment
 ana,01,2,3,Right with that package.
 Ana,1,5,"2,5",Nearly <b>so</b>.
@@ -280,9 +290,9 @@ def test_the_summary_links_each_student_and_groups_wrong_answers(lecturer):
     }
     lecturer.grade(files | {"di.ipynb": lecturer.work()})
     page = lecturer.page("summary.html")
-    links = page.select("table a")
+    links = page.select("td:first-child a")
     assert [link.text for link in links] == [*names, "di"]
-    assert all((lecturer.term / link["href"]).is_file() for link in links)
+    assert all((lecturer.term / link["href"]).is_file() for link in page.select("table a"))
     assert [group.text[:10] for group in page.select("summary")] == ["2 × A publ", "1 × Your c"]
     assert [int(bar.contents[0]) for bar in page.select(".spread li")] == [0] * 7 + [3, 0, 1]
     assert [row["student"] for row in lecturer.rows()][1] == "'=bo"

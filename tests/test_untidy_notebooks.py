@@ -194,6 +194,15 @@ def test_a_package_that_we_lack_is_for_the_lecturer_to_judge(marked, answer):
     assert ["the grader lacks" in each.held for each in grade.automatic] == [0, 1, 0, 0]
 
 
+@pytest.mark.parametrize("line", ["np.removed_last_year()", "deleted_helper()", "new syntax"])
+def test_an_answer_that_ran_for_the_student_and_fails_here_is_held(mark, cells, line):
+    work = cells(q2=f"def total(values, start=0): return {line}")
+    assert mark(*work, changes=LATER).status == "graded"
+    ran = {"cell_type": "code", "outputs": [{"text": ["The public checks pass."]}]}
+    work = [ran | {"source": cell[1]} if "checking(2" in cell[1] else cell for cell in work]
+    assert [bool(each.held) for each in mark(*work, changes=LATER).automatic] == [0, 1, 0, 0]
+
+
 def test_a_wrong_answer_is_not_held_for_an_unrelated_import(marked):
     grade = marked("import lacking\nlacking.plot()", q2="def total(values, start=0): return oops")
     assert (earned(grade)[1], grade.status) == (0, "graded")

@@ -47,8 +47,9 @@ def grade_into(
     taken = intake.take_in(journal, download.submissions if download else [])
     journal.record_side_files(download.side_files if download else [])
     waiting = intake.to_grade(journal, taken, assignments, every=download is None)
+    seconds = max(arguments.timeout, intake.time_granted(journal, waiting))
     private = [solutions, out, *private]
-    marking = grade_all(waiting, assignments, mode=mode, private=private, seconds=arguments.timeout)
+    marking = grade_all(waiting, assignments, mode=mode, private=private, seconds=seconds)
     to_go = len(waiting)
     before = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

@@ -26,6 +26,7 @@ class Grade:
     assignment: str = ""
     title: str = ""  # of the assignment
     checks: str = ""  # the digest of the assignment, as it was when it gave these marks
+    seconds: float = 0  # the limit that it ran under
     reason: str = ""  # why it could not be graded
     questions: list[Mark] = field(default_factory=list)
     cell_errors: list[str] = field(default_factory=list)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import closing, suppress
 
 from course_lib._internal.answers import SECONDS
+from course_tools.analysis.steps import words_in
 from course_tools.grading.assignments import Assignment, NoAssignment, Question, recognise
 from course_tools.grading.grades import NOT_ATTEMPTED, Grade, Mark
 from course_tools.grading.judging import OUT_OF_TIME, Judge, Outcome, StudentError
@@ -33,7 +34,7 @@ def mark(
     nursery: Nursery,
     seconds: float = SECONDS,
 ) -> Grade:
-    grade = Grade(submission.file, submission.origin)
+    grade = Grade(submission.file, submission.origin, seconds=seconds)
     content = b""
     try:
         content = submission.read()
@@ -141,8 +142,17 @@ class Marking:
             comment = f"Your cell {line.cell} did not run: {error}."
             kinds += [error.kind for error in causes.values()]
         held = next((NOT_THEIR_FAULT[kind] for kind in kinds if kind in NOT_THEIR_FAULT), "")
+        if not held and outcome.public and outcome.errors and self._passed_for_them(question):
+            held = "it fails here, and the notebook shows that its public checks passed"
         comment = " ".join([comment, *remarks])
         return Mark(question.title, outcome.earned, question.points, comment, held)
+
+    def _passed_for_them(self, question: Question) -> bool:
+        """Another version of Python or NumPy may be the cause, or a file, or a deleted cell."""
+        return any(
+            "The public checks pass" in cell.printed and words_in(cell.source) & {*question.names}
+            for cell in self._cells
+        )
 
     def _as_it_ran(self, best: Outcome) -> tuple[Outcome, list[Line]]:
         """Later cells may have replaced the answer or its helpers, so try it without them."""

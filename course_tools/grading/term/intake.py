@@ -17,7 +17,7 @@ def take_in(journal: Journal, submissions: Sequence[Submission]) -> dict[Key, Su
     for submission in submissions:
         digest = ""
         with suppress(ValueError):  # marking will say why it cannot be read
-            digest = journal.keep(submission.read())
+            digest = journal.keep(submission.file, submission.read())
         if known := journal.grades.get((submission.file, digest)):
             origin = _merged(known, submission.origin)
             journal.record(replace(known, origin=origin))
@@ -46,6 +46,13 @@ def to_grade(
         if can_be_graded and (every or is_stale or is_unfinished):
             waiting += filter(None, [taken.get(key) or journal.kept(grade)])
     return waiting
+
+
+def time_granted(journal: Journal, waiting: list[Submission]) -> float:
+    """An answer that was given more time must not lose its marks in a regrade."""
+    files = {submission.file for submission in waiting}
+    finished = [each for each in journal.grades.values() if each.status == "graded"]
+    return max((grade.seconds for grade in finished if grade.file in files), default=0)
 
 
 def with_what_was_settled(journal: Journal, grade: Grade) -> Grade:

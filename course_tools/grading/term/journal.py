@@ -54,16 +54,16 @@ class Journal:
             append_line(self.folder / JOURNAL, {"version": VERSION, "side_files": new})
             self.side_files.update(new)
 
-    def keep(self, content: bytes) -> str:
+    def keep(self, file: str, content: bytes) -> str:
         """Keep a copy of a file, for regrading and for its written answers. Returns its digest."""
         digest = Submission.digest(content)
-        if not (copy := self.folder / WORK / digest).exists():
+        if not (copy := self.folder / copy_name(file, digest)).exists():
             copy.parent.mkdir(exist_ok=True)
             write_whole(copy, content)
         return digest
 
     def kept(self, grade: Grade) -> Submission | None:
-        copy = self.folder / WORK / grade.digest
+        copy = self.folder / copy_name(grade.file, grade.digest)
         if not copy.is_file():
             return None
         return Submission(grade.file, grade.origin, lambda: copy.open("rb"))
@@ -87,6 +87,12 @@ class Journal:
         marks = [Mark(*question) for question in line["questions"]]
         fields = {name: line[name] for name in ("digest", "assignment", "reason", "cell_errors")}
         self._take(Grade(line["file"], origin, questions=marks, **fields))
+
+
+def copy_name(file: str, digest: str) -> str:
+    """Only an ending that is safe to open is kept."""
+    ending = next((each for each in (".ipynb", ".pdf", ".docx") if each in file[-12:].lower()), "")
+    return f"{WORK}/{digest}{ending or '.txt'}"
 
 
 def append_line(path: Path, fields: dict[str, Any]) -> None:

@@ -7,6 +7,7 @@ from statistics import fmean, median
 from typing import Any
 
 from course_tools.grading.grades import NOT_ATTEMPTED, Grade
+from course_tools.grading.term.journal import copy_name
 from course_tools.grading.term.people import Member
 from course_tools.grading.term.results import Result, Term
 from course_tools.pages import is_ours, write_page
@@ -58,6 +59,7 @@ def write_summary(term: Term, members: list[Member]) -> None:
         rule=term.rules.counts,
         points=points,
         feedback_name=feedback_name,
+        copy_of=lambda grade: term.journal.kept(grade) and copy_name(grade.file, grade.digest),
     )
 
 
