@@ -214,13 +214,14 @@ def test_a_wrong_answer_is_not_held_for_an_unrelated_import(marked):
         ("return start + sum(map(abs, values))", 2, "Wrong below zero."),
         ("assert min(values) >= 0; return start + sum(values)", 2, "raised AssertionError"),
         ("return start + sum(values) * (len(values) < 4)", 2, "A public check failed."),
-        ("return 6", 0, "Wrong below zero."),
+        ("return 6", 0, "Does your answer work in general?"),
     ],
 )
 def test_points_go_by_check(marked, body, points, comment):
     second = marked(q2=f"def total(values, start=0): {body}").questions[1]
     assert second.earned == points
     assert comment in second.comment
+    assert points or "below zero" not in second.comment
 
 
 @pytest.mark.parametrize(

@@ -56,7 +56,10 @@ class Outcome:
             return "Correct."
         if self.public and not self.earned:
             return self.public
-        return " ".join(dict.fromkeys(filter(None, [self.public, *self.hidden])))
+        # The first check is the general case. If it fails, the special cases are not to blame.
+        is_general = self.question.functions and any(self.hidden[:1])
+        shown = self.hidden[:1] if is_general else self.hidden
+        return " ".join(dict.fromkeys(filter(None, [self.public, *shown])))
 
 
 class Judge:
