@@ -25,7 +25,8 @@ pexpect==4.9.0 pickleshare==0.7.5 pillow==11.3.0 platformdirs==4.13.6 prompt-too
 psutil==5.9.5 psygnal==0.16.1 pygments==2.21.0 pyparsing==3.3.3 python-dateutil==2.9.0.post0
 pytz==2025.2 pyzmq==27.0.2 referencing==0.37.0 rpds-py==2026.9.1 scikit-learn==1.6.1 scipy==1.16.3
 setuptools==80.10.2 six==1.17.0 threadpoolctl==3.7.0 tornado==6.6 tqdm==4.67.3
-traitlets==5.7.1 typing-extensions==4.16.0 tzdata==2026.5 wcwidth==0.9.4 widgetsnbextension==3.6.10
+traitlets==5.7.1 typing-extensions==4.16.0 tzdata==2026.5 tzlocal==5.4.5
+wcwidth==0.9.4 widgetsnbextension==3.6.10
 """
 COLAB = dict(pin.split("==") for pin in FREEZE.split())
 

@@ -44,6 +44,7 @@ def _add_grading(commands: Any) -> None:
     for add in (grade.add_argument, regrade.add_argument):
         add("--timeout", type=float, default=10, metavar="SECONDS", help="for a cell or check (10)")
         add("--no-sandbox", action="store_true", help="run the code with your files and network")
+        add("--container", action="store_true", help="use Docker or Podman, as on a Mac or Windows")
 
     mark = commands.add_parser("mark", help="mark the written answers, in your browser")
     mark.add_argument("--no-browser", action="store_true", help="only print the address")
@@ -65,6 +66,7 @@ def _add_grading(commands: Any) -> None:
     gradescope = commands.add_parser("gradescope", help="build a Gradescope autograder")
     gradescope.add_argument("name", metavar="NAME", help="an assignment, such as 03")
     gradescope.add_argument("--out", type=Path, metavar="ZIP")
+    gradescope.add_argument("--memory", type=int, default=768, metavar="MB", help="its RAM (768)")
     for parser in (grade, regrade, mark, exercises, gradescope):
         parser.add_argument("--solutions", type=Path, metavar="DIR", help="by default, solutions/")
 
@@ -113,7 +115,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             from course_tools.install.requirements import require_extra
 
             require_extra(extra)
-        return import_module(f"{__name__}.{arguments.command}").run(arguments)
+        module = "in_container" if getattr(arguments, "container", False) else arguments.command
+        return import_module(f"{__name__}.{module}").run(arguments)
     except BrokenPipeError:  # as under `| head`
         return 0
     except (ValueError, OSError) as error:

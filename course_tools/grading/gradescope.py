@@ -4,98 +4,144 @@ import json
 import os
 import sys
 import zipfile
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from course_tools.grading.assignments import read_assignments
+from course_tools.grading.assignments import Assignment, read_assignments
 from course_tools.grading.batch import grade_all
 from course_tools.grading.bubblewrap import why_no_sandbox
-from course_tools.grading.submissions import list_submissions
-from course_tools.install.contents import code
-from course_tools.install.requirements import required
+from course_tools.grading.grades import Grade, Mark
+from course_tools.grading.hosts import installation
+from course_tools.grading.submissions import read_download
 
-NOT_SHIPPED = "course_tools/site/"  # MathJax has no part in grading
+LEAST_MEGABYTES = 768
+RESERVED_MEGABYTES = 256  # of the container's memory, for all but the student's process
+SECONDS = 30  # for a step. Gradescope gives a fraction of a core, and 10 minutes in all.
+REVIEW = "NEEDS REVIEW"
 
-SETUP = """#!/usr/bin/env bash
-set -euo pipefail
-export DEBIAN_FRONTEND=noninteractive
-apt-get update
-apt-get install -y bubblewrap python3-venv
-python=python3
-if ! python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then
-  apt-get install -y python3.11 python3.11-venv
-  python=python3.11
-fi
-$python -m venv /opt/course
-/opt/course/bin/pip install -r /autograder/source/requirements.txt
-cp -r /autograder/source/course_{lib,tools} /opt/course/lib/python3*/site-packages/
-/opt/course/bin/python -m compileall -q /opt/course/lib || true
-"""
-
-RUN = """#!/usr/bin/env bash
-set -euo pipefail
-python="${COURSE_PYTHON:-/opt/course/bin/python}"
-exec "$python" -P -m course_tools.grading.gradescope "$(dirname "$0")"
-"""
+Results = dict[str, Any]
 
 
-def write_bundle(solution: Path, out: Path) -> None:
-    # Gradescope's Python may be older than ours, so take the newest that it can run, up to ours.
-    names = sorted({each.name for each in required()})
-    requirements = "".join(f"{name}<={version(name)}\n" for name in names)
-    with zipfile.ZipFile(out, "x", zipfile.ZIP_DEFLATED) as bundle:
-        for title, script in [("setup.sh", SETUP), ("run_autograder", RUN)]:
-            entry = zipfile.ZipInfo(title)
+def write_bundle(solution: Path, out: Path, megabytes: int = LEAST_MEGABYTES) -> None:
+    """`megabytes` is the memory that the assignment's settings on Gradescope give a container."""
+    if megabytes < LEAST_MEGABYTES:
+        raise ValueError(f"the autograder needs {LEAST_MEGABYTES} MB or more, not {megabytes}")
+    unfinished = _not_graded("The grader stopped before it had finished. Tell your lecturer.")
+    files = installation("setup.sh", "run_autograder") | {
+        f"solutions/{solution.name}": solution.read_bytes(),
+        "megabytes.txt": str(megabytes).encode(),
+        "unfinished.json": json.dumps(unfinished).encode(),
+    }
+    with zipfile.ZipFile(out, "x") as bundle:
+        for name, content in files.items():
+            entry = zipfile.ZipInfo(name)
+            entry.create_system = 3  # Unix, or the mode is ignored in a zip made on Windows
             entry.external_attr = 0o100755 << 16
-            bundle.writestr(entry, script)
-        bundle.writestr("requirements.txt", requirements)
-        bundle.write(solution, f"solutions/{solution.name}")
-        for name, file in code().items():
-            if not name.startswith(NOT_SHIPPED):
-                bundle.write(file, name)
+            bundle.writestr(entry, content, zipfile.ZIP_DEFLATED)
 
 
-def run(root: Path) -> dict[str, Any]:
-    """Grade root/submission. A container may allow no sandbox; the student then runs as nobody."""
-    mode = "sandbox"
-    if reason := why_no_sandbox():
-        if os.geteuid() != 0:
-            raise OSError(f"{reason}, and only root can run the submission as another user")
-        mode = "nobody"
-        root.chmod(0o700)
-    submissions = list_submissions(root / "submission")
-    grades = list(
-        grade_all(submissions, read_assignments(root / "source" / "solutions"), mode=mode)
-    )
-    marked = [grade for grade in grades if grade.questions]
+def main(root: Path) -> None:
+    _limit_memory(int((root / "source" / "megabytes.txt").read_text(encoding="ascii")))
+    draft = root / "results" / "draft.json"
+    draft.write_text(json.dumps(_graded(root, _mode(root))), encoding="utf-8")
+    draft.replace(root / "results" / "results.json")
+
+
+def _limit_memory(megabytes: int) -> None:
+    """Students' code then gets a MemoryError, where the kernel might kill the whole container."""
+    import resource  # Windows lacks it, and writes bundles
+
+    most = (megabytes - RESERVED_MEGABYTES) * 2**20
+    resource.setrlimit(resource.RLIMIT_DATA, (most, most))
+
+
+def _mode(root: Path) -> str:
+    """A container may allow no sandbox. The student then runs as nobody, outside `root`."""
+    if not (reason := why_no_sandbox()):
+        print("The submission runs in the sandbox.")
+        return "sandbox"
+    if os.geteuid() != 0:
+        raise OSError(f"only root can run the submission as another user, and {reason}")
+    root.chmod(0o700)
+    print("There is no sandbox here, so the submission runs as the user nobody.")
+    return "nobody"
+
+
+def _graded(root: Path, mode: str) -> Results:
+    advice = "Submit one notebook, for this assignment."
+    [assignment] = read_assignments(root / "source" / "solutions")
+    try:
+        submissions = read_download(root / "submission").submissions
+    except ValueError as error:
+        return _not_graded(advice, str(error))
+    marked, reasons = list[Grade](), []
+    for submission in submissions:  # one at a time, since each worker loads the libraries
+        [grade] = grade_all([submission], [assignment], mode=mode, seconds=SECONDS)
+        reasons.append(f"{grade.file}: {grade.reason or 'one of several notebooks'}")
+        if grade.questions:
+            marked.append(grade)
+        if len(marked) > 1:
+            break
     if len(marked) != 1:
-        # The format has no empty score, so this 0 says loudly that it is not a grade.
-        reasons = [
-            f"{grade.file}: {grade.reason or 'one of several notebooks'}" for grade in grades
-        ]
-        advice = "NOT GRADED (needs-review). Submit one notebook for this assignment."
-        return {
-            "score": 0,
-            "output": "\n".join([advice, *reasons]),
-            "extra_data": {"status": "needs-review"},
-        }
-    tests = [
+        return _not_graded(advice, *reasons)
+    return _results(marked[0], assignment)
+
+
+def _results(grade: Grade, assignment: Assignment) -> Results:
+    lines = ["Your notebook was graded. You will see the marks when they are published."]
+    tests = []
+    for number, mark in enumerate(grade.questions, start=1):
+        if mark.written:
+            lines.append(f"Question {number} is a written answer, which your lecturer marks.")
+        else:
+            tests.append(_test(number, mark))
+    status = grade.status
+    if len(grade.automatic) < len(assignment.automatic):  # Gradescope has one total for everyone
+        status = "provisional"
+        lines.append(
+            f"{REVIEW}. It is an earlier edition, with fewer questions. Tell your lecturer."
+        )
+    return {
+        "score": grade.score,
+        "output": "\n".join([*lines, *grade.cell_errors]),
+        "output_format": "text",
+        "tests": tests + _notes(grade),
+        "extra_data": {"status": status},
+    }
+
+
+def _test(number: int, mark: Mark) -> Results:
+    name, output = mark.title, mark.comment
+    if mark.held:
+        name = f"{REVIEW}: {name}"
+        output = f"This mark is not final, since {mark.held}. Ask your lecturer to look.\n{output}"
+    return {
+        "number": str(number),
+        "name": name,
+        "score": mark.earned,
+        "max_score": mark.points,
+        "output": output,
         # Results on hidden checks wait, or resubmitting would turn them into an oracle.
-        {
-            "number": str(number),
-            "name": title,
-            "score": earned,
-            "max_score": points,
-            "output": comment,
-            "visibility": "after_published",
-        }
-        for number, (title, earned, points, comment) in enumerate(marked[0].questions, start=1)
-    ]
-    output = "\n".join(["Your notebook was received and graded.", *marked[0].cell_errors])
-    return {"output": output, "output_format": "text", "tests": tests}
+        "visibility": "after_published",
+    }
+
+
+def _notes(grade: Grade) -> list[Results]:
+    if not grade.flags:
+        return []
+    output = "\n".join(grade.flags)
+    return [{"name": "Notes for the lecturer", "output": output, "visibility": "hidden"}]
+
+
+def _not_graded(*lines: str) -> Results:
+    """The format has no empty score, so this 0 says loudly that it is not a grade."""
+    return {
+        "score": 0,
+        "output": "\n".join(["NOT GRADED. This 0 is not a mark.", *lines]),
+        "output_format": "text",
+        "extra_data": {"status": "needs-review"},
+    }
 
 
 if __name__ == "__main__":
-    folder = Path(sys.argv[1]).resolve()
-    (folder / "results" / "results.json").write_text(json.dumps(run(folder)), encoding="utf-8")
+    main(Path(sys.argv[1]).resolve())
