@@ -2,6 +2,10 @@ PYTHON ?= $(firstword $(wildcard .venv/bin/python) python3)
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
+# uv installs no bytecode. Where Python may not keep its own, as in many containers, each of the
+# dozens of processes in a build or a test run would compile the same libraries again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: serve book lab lecture pdf test lint lock wheels
 
 serve: $(INSTALLED)

@@ -47,10 +47,10 @@ LAWS = {
 COLUMNS = ["CRPS ratio", "in the gap", "mean error", "std error", "spread", "seconds"]
 
 
-def measure(objective, name, seed):
+def measure(objective, name, seed, cache=False):
     law = LAWS[name]
     start = time.process_time()
-    model = cl.fit_conditional(objective, *law.sample(4000, seed), seed=seed)
+    model = cl.fit_conditional(objective, *law.sample(4000, seed), seed=seed, cache=cache)
     seconds = time.process_time() - start
     x, y = law.sample(4000, 1000 + seed)
     draws, truth = (cl.draw_many(sample, x, 10, seed) for sample in (model.sample, law.draw))

@@ -18,6 +18,26 @@ if not (ROOT / "solutions").is_dir():  # a public copy of the course
     collect_ignore = ["test_assignments.py", "test_grader.py"]
 
 
+# Files go to the workers in this order, so that no long one is left to run alone at the end.
+LONGEST_FIRST = [
+    "test_site",
+    "test_released",
+    "test_assignments",
+    "test_kit",
+    "test_diagnose",
+    "test_objectives",
+    "test_grader",
+    "test_term",
+    "test_lab",
+    "test_cli",
+]
+
+
+def pytest_collection_modifyitems(items):
+    places = {name: place for place, name in enumerate(LONGEST_FIRST)}
+    items.sort(key=lambda item: places.get(item.path.stem, len(places)))
+
+
 def need(found, what):
     """Skip a test that lacks a program, except in CI, which installs them all."""
     if not found:
@@ -25,13 +45,15 @@ def need(found, what):
 
 
 @pytest.fixture(scope="session")
-def site():
-    """The built book. Only what has changed since the last build is built again."""
-    (ROOT / "_build").mkdir(exist_ok=True)
-    with FileLock(ROOT / "_build" / "tests.lock"):
-        subprocess.run(
-            [sys.executable, "-m", "course_lib", "book", "--strict"], cwd=ROOT, check=True
-        )
+def site(testrun_uid):
+    """The built book. The first worker to ask builds what has changed, and the others share it."""
+    stamp = ROOT / "_build" / "tests.stamp"
+    stamp.parent.mkdir(exist_ok=True)
+    with FileLock(stamp.with_suffix(".lock")):
+        if not stamp.exists() or stamp.read_text(encoding="utf-8") != testrun_uid:
+            command = [sys.executable, "-m", "course_lib", "book", "--strict"]
+            subprocess.run(command, cwd=ROOT, check=True)
+            stamp.write_text(testrun_uid, encoding="utf-8")
     return ROOT / "_build" / "html"
 
 

@@ -42,8 +42,11 @@ def test_slides_fit_and_their_explorers_work(open_tab, site, name):
     assert tab.errors == tab.outside == []
 
 
-def test_the_pdf_is_whole_and_typeset(browser, site):
-    subprocess.run([sys.executable, "-m", "course_lib", "pdf"], cwd=ROOT, check=True)
+def test_the_pdf_is_whole_and_typeset(browser, site, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    # Another worker may be reading the site, which a second build would rewrite.
+    monkeypatch.setattr("course_tools.cli.pdf.build", lambda root, strict: site)
+    assert cli.main(["pdf"]) == 0
     text = "".join(
         page.extract_text() for page in pypdf.PdfReader(site.parent / "course.pdf").pages
     )
@@ -60,6 +63,12 @@ def small_course(tmp_path, monkeypatch):
     return tmp_path
 
 
+def turn_off_cells(config):
+    text = config.read_bytes()
+    assert b"execute_notebooks: force" in text
+    config.write_bytes(text.replace(b"execute_notebooks: force", b'execute_notebooks: "off"'))
+
+
 def test_launch_buttons_appear_once_the_address_is_set(site, small_course):
     assert not re.search(
         "mybinder|colab.research", (site / "book/00-welcome.html").read_text(encoding="utf-8")
@@ -67,6 +76,7 @@ def test_launch_buttons_appear_once_the_address_is_set(site, small_course):
     config = small_course / "_config.yml"
     address = b"  url: https://github.com/OWNER/NAME"
     config.write_bytes(config.read_bytes().replace(b'  url: ""', address))
+    turn_off_cells(config)
     with (small_course / "_toc.yml").open("a", encoding="utf-8") as contents:
         contents.write("chapters:\n- file: book/01-one-to-many\n")
     subprocess.run([sys.executable, "-m", "course_lib", "book"], check=True)
@@ -86,6 +96,7 @@ def test_the_address_of_the_site_is_where_a_download_gets_the_wheel(small_course
     config = small_course / "_config.yml"
     address = b"\nhtml:\n  baseurl: https://school.example/course/"
     config.write_bytes(config.read_bytes().replace(b"\nhtml:", address))
+    turn_off_cells(config)
     subprocess.run([sys.executable, "-m", "course_lib", "book"], check=True)
     [wheel] = small_course.glob("_build/html/_static/*.whl")
     download = nbformat.read(small_course / "_build/html/_sources/book/00-welcome.ipynb", 4)

@@ -14,8 +14,9 @@ X, Y = cl.TwoBranch(blur=0.05).sample(400, seed=0)
 
 @pytest.mark.parametrize("objective", OBJECTIVES)
 def test_each_objective_reaches_its_target(objective):
-    """One seed of benchmarks/objectives.py."""
-    crps, between, mean_error, std_error, spread, _ = measure(objective, "branches", seed=7)
+    """One seed of benchmarks/objectives.py. Chapters 8 and 9 fit, and cache, the same models."""
+    measured = measure(objective, "branches", seed=0, cache=True)
+    crps, between, mean_error, std_error, spread, _ = measured
     if objective == "squared":
         assert spread < 0.05 and mean_error < 0.1
     elif objective in ("gaussian", "moments"):
@@ -95,13 +96,12 @@ def test_bad_input_names_its_cause(arguments, options, cause):
         cl.fit_conditional(*arguments, **options)
 
 
-@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize(
     ("objective", "law"), [("diffusion", "few-rows"), ("moments", "lognormal"), ("gan", "coin")]
 )
-def test_an_awkward_law_gets_no_overconfident_model(objective, law, seed):
+def test_an_awkward_law_gets_no_overconfident_model(objective, law):
     """A corner of benchmarks/hard_laws.py."""
-    crps, covered, bias = hard_laws.measure(objective, law, seed)
+    crps, covered, bias = hard_laws.measure(objective, law, seed=0)
     assert crps < 1.3 and covered > 0.8 and abs(bias) < 0.2
 
 

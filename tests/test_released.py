@@ -4,6 +4,7 @@
 `released/names.json` holds each name on its library page, with the parameters that it took.
 """
 
+import ast
 import inspect
 import json
 import re
@@ -18,10 +19,11 @@ from pathlib import Path
 import nbformat
 import pytest
 from browser import ROOT
+from IPython.core.formatters import DisplayFormatter
 
 import course_lib
 from course_tools import cli
-from course_tools.site import typesetting
+from course_tools.site import migration, typesetting
 
 RELEASED = Path(__file__).parent / "released"
 ARCHIVE = zipfile.ZipFile(RELEASED / "8d66d1b.zip")
@@ -144,8 +146,28 @@ def test_the_commands_that_were_shown_run(folder):
         subprocess.run([sys.executable, *arguments], check=True)
 
 
+@pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
+@pytest.mark.parametrize("page", [name for name in MANUAL if name.endswith(".ipynb")])
+def test_every_cell_of_a_released_chapter_runs_and_shows_its_result(page, folder, capsys):
+    """In this process, which spares each chapter a kernel and its imports."""
+    names = {"__name__": "__main__"}
+    formatter = DisplayFormatter()
+    for cell in nbformat.reads(migration.as_upgraded(MANUAL[page]), as_version=4).cells:
+        if cell.cell_type == "code":
+            code = ast.parse(cell.source)
+            shown = code.body.pop().value if isinstance(code.body[-1], ast.Expr) else None
+            exec(compile(code, page, "exec"), names)
+            if shown:
+                formatter.format(eval(compile(ast.Expression(shown), page, "eval"), names))
+    printed = capsys.readouterr()
+    assert printed.err == "" and "Traceback" not in printed.out
+
+
 def test_a_released_folder_builds_whole_and_is_left_as_it_was(folder):
-    """This runs every cell of the released chapters."""
+    """Only the welcome page's cells run here. The test above runs them all."""
+    config = folder / "_config.yml"
+    skip = b'\nexecute:\n  exclude_patterns: ["0[1-9]-*", "1[0-9]-*"]'
+    config.write_bytes(config.read_bytes().replace(b"\nexecute:", skip))
     before = {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
     subprocess.run([sys.executable, "-m", "course_lib", "book", "--strict"], check=True)
     assert all(path.read_bytes() == content for path, content in before.items())
@@ -155,6 +177,8 @@ def test_a_released_folder_builds_whole_and_is_left_as_it_was(folder):
         for script in re.findall(r'<script[^>]* src="([^"?]+)', page.read_text(encoding="utf-8")):
             assert (page.parent / script).is_file()
     assert typesetting.SCRIPT in (folder / "_build/html/book/notation.html").read_text("utf-8")
+    assert "data-frames" in (folder / "_build/html/book/00-welcome.html").read_text("utf-8")
+    assert "time_series" in (folder / "_build/html/book/13-real-data.html").read_text("utf-8")
 
 
 def test_the_released_exercises_set_themselves_up(folder):

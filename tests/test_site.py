@@ -4,10 +4,11 @@ import re
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from browser import ROOT, picture, press, served
+from browser import ROOT, Tab, picture, press, served
 
 PAGES = [path.stem for path in sorted((ROOT / "book").glob("[0-9]*.ipynb"))]
 ALL_PAGES = [path.stem for path in sorted((ROOT / "book").glob("[!.]*"))]
+PHONE, LAPTOP = {"width": 375, "height": 700}, {"width": 1280, "height": 900}
 
 
 @pytest.fixture(scope="module")
@@ -23,10 +24,34 @@ def visit(tab, address, name):
     return tab.page
 
 
-@pytest.mark.parametrize("name", PAGES)
-def test_mathematics_is_typeset_and_every_slider_moves_its_picture(open_tab, address, name):
-    tab = open_tab()
-    page = visit(tab, address, name)
+@pytest.fixture(scope="module")
+def opened(request, browser, address):
+    """Typesetting is slow, so the tests of a page share one visit, which starts on a phone."""
+    tab = Tab(browser.new_page(viewport=PHONE))
+    visit(tab, address, request.param)
+    yield tab
+    tab.page.close()
+
+
+def resized(tab, size):
+    tab.page.set_viewport_size(size)
+    tab.page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+    return tab.page
+
+
+@pytest.mark.parametrize("opened", ALL_PAGES, indirect=True)
+def test_pages_fit_a_phone(opened):
+    page = resized(opened, PHONE)
+    page.evaluate("document.querySelectorAll('article details').forEach((d) => (d.open = true))")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    for part in page.locator(".course-explorer canvas, .course-explorer input").all():
+        box = part.bounding_box()
+        assert box["width"] > 80 and box["x"] + box["width"] <= 375
+
+
+@pytest.mark.parametrize("opened", PAGES, indirect=True)
+def test_mathematics_is_typeset_and_every_slider_moves_its_picture(opened):
+    page = resized(opened, LAPTOP)
     assert page.locator("mjx-container").count() == page.locator("article .math").count() > 0
     assert page.locator("mjx-merror").count() == 0
     assert "$" not in page.locator("article").text_content()
@@ -41,18 +66,8 @@ def test_mathematics_is_typeset_and_every_slider_moves_its_picture(open_tab, add
             press(explorer, slider, "End")
             assert picture(explorer) != first
             slider.fill(start)
-    assert tab.errors == []
-    assert tab.outside == []
-
-
-@pytest.mark.parametrize("name", ALL_PAGES)
-def test_pages_fit_a_phone(open_tab, address, name):
-    page = visit(open_tab(375, 700), address, name)
-    page.evaluate("document.querySelectorAll('article details').forEach((d) => (d.open = true))")
-    assert page.evaluate("document.documentElement.scrollWidth") <= 375
-    for part in page.locator(".course-explorer canvas, .course-explorer input").all():
-        box = part.bounding_box()
-        assert box["width"] > 80 and box["x"] + box["width"] <= 375
+    assert opened.errors == []
+    assert opened.outside == []
 
 
 def test_sliders_and_menu_answer_to_touch(open_tab, address):
@@ -92,16 +107,19 @@ def test_only_the_book_is_published_and_explorer_data_is_small(site):
         )
 
 
-@pytest.mark.parametrize("name", ALL_PAGES)
-def test_axe_finds_nothing_serious_in_either_theme(open_tab, address, name):
-    page = visit(open_tab(), address, name)
+@pytest.mark.parametrize("opened", ALL_PAGES, indirect=True)
+def test_axe_finds_nothing_serious_in_either_theme(opened):
+    page = resized(opened, LAPTOP)
     page.add_style_tag(content="* { transition: none !important; }")
     page.evaluate("document.querySelectorAll('article details').forEach((d) => (d.open = true))")
     # The typeset mathematics is thousands of elements, which all take the colour of the text.
     everything_else = {"exclude": [["mjx-container"]]}
-    for theme in ("light", "dark"):
+    every_rule = {"resultTypes": ["violations"]}
+    # A theme changes only the colours.
+    colour_rules = every_rule | {"runOnly": ["color-contrast", "link-in-text-block"]}
+    for theme, rules in [("light", every_rule), ("dark", colour_rules)]:
         page.evaluate(f"document.documentElement.dataset.theme = '{theme}'")
-        found = Axe().run(page, context=everything_else).response["violations"]
+        found = Axe().run(page, everything_else, rules).response["violations"]
         serious = [v for v in found if v["impact"] in ("serious", "critical")]
         assert [(theme, v["id"], v["nodes"][0]["html"][:150]) for v in serious] == []
 
