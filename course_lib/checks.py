@@ -115,7 +115,7 @@ class Practice:
             with answers.explained(self._names, self._notebook):
                 self._checks()
         except NotImplementedError:
-            return "Not attempted yet. Replace `raise NotImplementedError` with your code."
+            return answers.UNFINISHED
         except AssertionError as error:
             return f"Not yet. {error}"
         except Exception as error:
@@ -147,8 +147,11 @@ def _checking(number: int, names: tuple[str, ...], notebook: dict[str, Any]) -> 
         for package in answers.unlisted_packages(answer):
             print(f"Warning: {name} uses {package}, which the grader does not have.")
     start = time.perf_counter()
-    with answers.explained(names, notebook):
-        yield
+    try:
+        with answers.explained(names, notebook):
+            yield
+    except NotImplementedError:
+        raise NotImplementedError(answers.UNFINISHED) from None
     if (seconds := time.perf_counter() - start) > answers.SECONDS / 2:
         print(answers.TOO_SLOW.format(seconds))
     _passed[number] = given

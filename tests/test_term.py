@@ -81,7 +81,7 @@ def test_any_order_of_runs_gives_the_same_folder(lecturer):
         shutil.rmtree(lecturer.term)
         for download in [*order, order[0]]:
             lecturer.grade(download)
-        files = [path for path in lecturer.term.rglob("*.*") if path.name != "journal.jsonl"]
+        files = [path for path in lecturer.term.rglob("*.*") if path.suffix != ".jsonl"]
         folders.append({path: path.read_bytes() for path in files})
     assert all(folder == folders[0] for folder in folders)
     assert len(lecturer.rows()) == 7
@@ -105,6 +105,86 @@ def test_a_damaged_resubmission_waits_and_a_blank_one_replaces_nothing(lecturer)
     later = handed(lecturer.work()[:-9], JANE) | handed(blank, BO)
     lecturer.grade(platforms.blackboard_download(later, MORNING + DAY))
     assert lecturer.marks() == {"jdoe": "", "bo_li": "11"}
+
+
+@pytest.mark.parametrize("platform", ["canvas", "moodle"])
+def test_a_resubmission_that_cannot_be_read_holds_the_mark_until_it_is_ignored(lecturer, platform):
+    download = getattr(platforms, f"{platform}_download")
+    later = {"first_attachment": 99_000} if platform == "canvas" else {}
+    lecturer.grade(download({JANE: {"a.pdf": "%PDF"}}, **later), "--handed-in", "2027-02-02")
+    lecturer.grade(download(handed(lecturer.work(), JANE)), "--handed-in", "2027-02-01")
+    assert list(lecturer.marks().values()) == [""]
+    [page] = [row["feedback"] for row in lecturer.rows() if row["reason"]]
+    lecturer.edit("term.toml", f"ignore = ['{page}']")
+    assert list(lecturer.marks().values()) == ["11"]
+
+
+def test_a_draft_that_is_uploaded_with_the_work_does_not_displace_it(lecturer):
+    files = {"hw.ipynb": lecturer.work(), "draft.ipynb": lecturer.work(q2=WRONG_TOTAL)}
+    lecturer.grade(platforms.canvas_download({JANE: files}))
+    assert list(lecturer.marks().values()) == ["11"]
+
+
+@pytest.mark.parametrize(("file", "roster"), [("Bo Li", ""), ("bo_li", "Bo Li,bo_li")])
+def test_work_that_is_e_mailed_joins_the_platforms_student(lecturer, file, roster):
+    if roster:
+        lecturer.edit("roster.csv", f"name,username\n{roster}\nJane Doe,jdoe")
+    lecturer.grade(platforms.canvas_download(handed(lecturer.work(), JANE) | {BO: {"a.pdf": "%"}}))
+    lecturer.grade({f"{file}.ipynb": lecturer.work()})
+    assert lecturer.marks() == {"doejane (4711)": "11", "libo (4713)": "11"}
+    assert [row["total"] for row in lecturer.rows("term.csv")] == ["11", "11"]
+
+
+def test_an_extension_may_name_a_student_as_the_roster_does(lecturer):
+    lecturer.edit("roster.csv", "name,username\nJane Doe,jdoe")
+    lecturer.edit("term.toml", '[due]\n1 = 2027-01-01\n[extensions]\n1 = {"Jane Doe" = 2027-01-09}')
+    lecturer.grade(platforms.blackboard_download(handed(lecturer.work(), JANE)))
+    assert lecturer.marks() == {"jdoe": "11"}
+
+
+def test_a_downloads_time_stays_until_it_is_stated_again(lecturer):
+    lecturer.edit("term.toml", "[due]\n1 = 2027-01-01")
+    for when, mark in [("", "11"), ("2027-01-02", "9.9"), ("", "9.9"), ("2027-01-03", "8.8")]:
+        lecturer.grade({"ana.ipynb": lecturer.work()}, "--handed-in", when)
+        assert lecturer.marks() == {"ana": mark}
+
+
+def test_points_for_one_file_do_not_pass_to_a_resubmission(lecturer):
+    header = "student,assignment,question,points,comment\n"
+    lecturer.grade({"007.ipynb": lecturer.work(q2=WRONG_TOTAL)})
+    [first] = lecturer.rows()
+    lecturer.edit("marks.csv", header + "7,1,2.0,1,")
+    assert lecturer.marks() == {"007": "9"}
+    lecturer.grade({"007.ipynb": lecturer.work()}, "--handed-in", "2027-02-01")
+    assert lecturer.marks() == {"007": ""}
+    lecturer.edit("marks.csv", header + f"{first['feedback']},1,2,1,")
+    assert lecturer.marks() == {"007": "11"}
+
+
+def test_the_lecturer_is_told_what_the_rest_of_a_download_suggests(lecturer):
+    other = small_assignment(lecturer.solutions, {"title": ("markdown", "# More sums")}, "02-more")
+    files = {f"{name}.ipynb": lecturer.work() for name in ["ana", "bo", "cy", "di"]}
+    lecturer.grade(files | {"ed.ipynb": notebook(cells_of(other)), "ana.pdf": "%PDF"})
+    notes = [row["note"] for row in lecturer.rows()]
+    assert "may be in a document" in notes[0] and notes[1:4] == [""] * 3
+    assert notes[4] == "it is 02-more, and came among work for 01-sums"
+
+
+@pytest.mark.parametrize(
+    ("files", "students"),
+    [
+        (["fay/lsq", "fay/lsq_old"], {"fay"}),
+        (["fay/lsq", "fay/qr", "gus/lsq", "gus/qr", "hal/hw3"], {"fay", "gus", "hal"}),
+    ],
+)
+def test_two_notebooks_in_a_folder_are_one_students(lecturer, files, students):
+    lecturer.grade({f"{file}.ipynb": lecturer.work() for file in files})
+    assert lecturer.marks().keys() == students
+
+
+def test_names_that_only_look_like_canvass_are_not_merged(lecturer):
+    lecturer.grade({f"{name}_123456_2027_hw3.ipynb": lecturer.work() for name in ["ana", "bo"]})
+    assert len(lecturer.marks()) == 2
 
 
 RULES = """timezone = "America/New_York"
@@ -230,6 +310,7 @@ def test_the_lecturers_own_marks_count_and_no_run_changes_their_file(lecturer, t
         ("4711,1,2,4,", "more than the question's 3", ["", "11"]),
         ("4711,1,9,1,", "no question 9", ["", "11"]),
         ("4711,1,,15,", "more than the assignment's 14", ["", "11"]),
+        ("4711,1,2,1,\n4711,1,2,2,", "two rows", ["", "11"]),
         ("Jean,1,2,1,", "no work by 'Jean'", ["11", "11"]),
     ],
 )
@@ -306,7 +387,8 @@ def test_a_folder_of_the_first_release_opens_whole(lecturer):
     after = {row["feedback"]: row for row in lecturer.rows()}
     assert list(after[before[0]["feedback"]])[: len(before[0])] == list(before[0])
     for row in before:
-        assert after[row["feedback"]] | {"note": row["note"]} == after[row["feedback"]] | row
+        filled = {name: cell for name, cell in row.items() if cell and name != "note"}
+        assert filled.items() <= after[row["feedback"]].items()
         assert (lecturer.term / row["feedback"]).is_file()
     counting = [row for row in after.values() if row["counts"] == "yes" and row["mark"]]
     assert [(row["id"], row["mark"]) for row in counting] == [

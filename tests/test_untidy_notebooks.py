@@ -68,7 +68,6 @@ def test_a_later_answer_may_reuse_a_name(marked, mark, first, second):
         "np = None",
         "TWO = 3",
         "sign = size = None",
-        "sign = 'minus'",
     ],
 )
 def test_a_scratch_cell_at_the_end_undoes_nothing(marked, scratch):
@@ -83,8 +82,14 @@ def test_an_answer_that_was_replaced_before_its_checks_does_not(marked):
     assert earned(marked(q2=f"{TOTAL}\ndef total(values, start=0): return 0"))[1] == 0
 
 
-def test_a_judgement_has_one_guess(marked):
-    assert earned(marked(CHOICES, q4="sign = 'minus'\nsize = 'large'"))[3] == 1
+def test_a_judgement_has_one_guess_which_is_the_last(marked):
+    assert earned(marked(CHOICES, q4="sign = 'minus'\nsize = 'large'"))[3] == 2
+    assert earned(marked("sign = 'minus'"))[3] == 1
+
+
+def test_a_renamed_answer_is_held(marked):
+    third = marked(q3=FOUR_TIMES.replace("four_times", "fourtimes")).questions[2]
+    assert third.held and "rename it as fourtimes" in third.comment
 
 
 @pytest.mark.parametrize("kind", ["markdown", "raw"])
@@ -241,10 +246,11 @@ def test_a_judgement_is_marked_choice_by_choice(marked, answer, points, comment)
 
 
 def test_an_earlier_edition_is_marked_on_the_questions_that_it_had(mark, cells):
-    grade = mark(DOUBLE, TOTAL, FOUR_TIMES, changes=LATER)
+    grade = mark(DOUBLE, TOTAL, FOUR_TIMES, "# Public checks\npassed()", changes=LATER)
     assert (grade.score, grade.max_score, len(grade.questions)) == (9, 9, 3)
     assert "earlier edition" in grade.flags[0]
     assert mark(*cells()[:11], changes=LATER).max_score == 11  # deleting questions is no way out
+    assert mark(DOUBLE, TOTAL, FOUR_TIMES, changes=LATER).max_score == 11
 
 
 def as_colab_exports(cells):
@@ -273,6 +279,21 @@ def test_a_script_is_marked_as_its_notebook_is(mark, cells, export, written, wai
     grade = mark(content=export(work).replace("\n", "\r\n"), file="ana.py", changes=LATER)
     assert earned(grade) == FULL
     assert (grade.questions[4].earned is None) == waits
+
+
+@pytest.mark.parametrize("export", [as_colab_exports, as_jupyter_exports, as_an_editor_exports])
+def test_a_script_keeps_an_answer_that_was_in_prose(mark, cells, export):
+    turned = [("markdown" if source == TOTAL else kind, source) for kind, source in cells()]
+    grade = mark(content=export(turned), file="ana.py", changes=LATER)
+    assert (earned(grade), len(grade.flags)) == (FULL, 1)
+
+
+def test_what_colab_comments_out_is_run(mark):
+    notice = "# Commented out IPython magic to ensure Python compatibility."
+    timed = f"%%time\n{TOTAL}\n".replace("\n", "\n# ")
+    script = f"{notice}\n# %pylab inline\ndef double(x): return sqrt(4) * x\n\n{notice}\n# {timed}"
+    grade = mark(content=script, file="ana.py")
+    assert (grade.score, grade.flags) == (5, [])
 
 
 MESS = ["x = 1 / 0", "import lacking", "K = 5", "double = 0", "def oops(:", "ten = None", BLANK]

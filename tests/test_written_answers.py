@@ -10,6 +10,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from handed_in import cells_of, notebook
 from matplotlib.figure import Figure
+from platform_files import JANE, canvas_download
 from playwright.sync_api import expect
 from small_assignment import LATER, needs_fork, small_assignment
 
@@ -138,3 +139,12 @@ def test_the_page_answers_only_at_its_secret_address(lecturer, serve):
     for path, mark in [("", None), ("guess/0/0", None), ("guess/0/0", b'{"points": 3}')]:
         with pytest.raises(urllib.error.HTTPError, match="404"):
             direct.open(f"http://127.0.0.1:{server.server_port}/{path}", mark)
+
+
+def test_marks_that_were_given_blind_stay_when_the_names_arrive(lecturer):
+    work = {JANE: {"hw.ipynb": lecturer.work(q5="Because.")}}
+    blind = canvas_download(work, anonymous=True)
+    lecturer.grade({name.replace("4711", "9001"): content for name, content in blind.items()})
+    Desk(Term(Journal(lecturer.term)), [lecturer.assignment]).give(0, 0, 2, "")
+    lecturer.grade(canvas_download(work))
+    assert lecturer.marks() == {"doejane (4711)": "13"}

@@ -14,6 +14,7 @@ from typing import Any
 SECONDS = 10.0  # the grader's limit for a cell, or for a check
 PACKAGES = ("numpy", "scipy", "pandas", "matplotlib", "sklearn", "numba", "autograd", "course_lib")
 
+UNFINISHED = "Not attempted yet. Replace `raise NotImplementedError` with your code."
 NO_RETURN = "{} returned None. Did you forget `return`, or print the result instead?"
 LEFTOVER = (
     "Your answer in {} is below a leftover `raise NotImplementedError`, so it never runs. "

@@ -21,7 +21,8 @@ def run(arguments: Namespace) -> int:
     options = {"assignment": assignment, "title": title, "column": arguments.column}
     for line in export(arguments.gradebook, entries, arguments.out, **options):
         print(line)
-    for line in term.problems:
+    flagged = [each.grade for each in results if each.grade.flags]
+    for line in [f"{g.origin.label}: {'; '.join(g.flags)}" for g in flagged] + term.problems:
         print(line)
     if (count := unmarked(results)) and not arguments.automatic_only:
         print(

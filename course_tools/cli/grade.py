@@ -5,7 +5,6 @@ import signal
 from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 
 from tqdm import tqdm
@@ -15,8 +14,9 @@ from course_tools.cli.folders import solutions_folder
 from course_tools.grading.assignments import read_assignments
 from course_tools.grading.batch import grade_all
 from course_tools.grading.bubblewrap import NOT_LINUX, why_no_sandbox
-from course_tools.grading.submissions import Download, Submission, read_download
+from course_tools.grading.submissions import Download, read_download
 from course_tools.grading.term import intake, pages, tables
+from course_tools.grading.term.context import in_context
 from course_tools.grading.term.folder import open_folder, require_usable, write_reports
 from course_tools.grading.term.journal import Journal
 from course_tools.grading.term.rules import as_time
@@ -27,14 +27,16 @@ NAMED_SIDE_FILES = 10
 def run(arguments: Namespace) -> int:
     require_usable(arguments.out, arguments.resume)
     download = read_download(arguments.submissions, ignore=arguments.out)
-    if arguments.handed_in:
-        when = as_time(arguments.handed_in, "--handed-in").isoformat()
-        download = replace(download, submissions=[_at(when, each) for each in download.submissions])
-    return grade_into(arguments.out, download, arguments, private=[arguments.submissions])
+    when = as_time(arguments.handed_in, "--handed-in").isoformat() if arguments.handed_in else ""
+    return grade_into(arguments.out, download, arguments, [arguments.submissions], when)
 
 
 def grade_into(
-    out: Path, download: Download | None, arguments: Namespace, private: Sequence[Path] = ()
+    out: Path,
+    download: Download | None,
+    arguments: Namespace,
+    private: Sequence[Path] = (),
+    handed_in: str = "",
 ) -> int:
     """With no download, everything in the folder is graded again."""
     solutions = arguments.solutions or solutions_folder()
@@ -42,10 +44,9 @@ def grade_into(
     mode = _mode(arguments.no_sandbox)
     assignments = read_assignments(solutions)
     journal = open_folder(out, create=download is not None)
-    changes_before, side_files_before = len(journal.changes), set(journal.beside)
+    changes_before, side_files_before = len(journal.changes), set(in_context(journal)[1])
 
-    taken = intake.take_in(journal, download.submissions if download else [])
-    journal.record_side_files(download.side_files if download else [])
+    taken = intake.take_in(journal, download, handed_in) if download else {}
     waiting = intake.to_grade(journal, taken, assignments, every=download is None)
     seconds = max(arguments.timeout, intake.time_granted(journal, waiting))
     private = [solutions, out, *private]
@@ -55,12 +56,11 @@ def grade_into(
     try:
         with closing(marking):
             for grade in tqdm(marking, total=len(waiting), unit="file", disable=None):
-                journal.record(intake.with_what_was_settled(journal, grade))
+                journal.record(grade)
                 to_go -= 1
     finally:
         signal.signal(signal.SIGTERM, before)
-        intake.settle(journal, taken)
-        _say_what_lay_beside(sorted(set(journal.beside) - side_files_before))
+        _say_what_lay_beside(sorted(set(in_context(journal)[1]) - side_files_before))
         for pair in journal.changes[changes_before:]:
             print("Changed: {} in {} ({}), from {} to {}".format(*tables.change(*pair)))
         report(journal)
@@ -79,11 +79,6 @@ def report(journal: Journal) -> None:
     counting = [result for result in term.results if result.counts]
     review = sum(bool(result.waiting(written=False)) for result in counting)
     print(f"{len(counting) - review} graded, {review} need review: {term.folder / 'grades.csv'}")
-
-
-def _at(when: str, submission: Submission) -> Submission:
-    origin = submission.origin
-    return replace(submission, origin=replace(origin, handed_in=origin.handed_in or when))
 
 
 def _say_what_lay_beside(files: list[str]) -> None:

@@ -1,5 +1,7 @@
 """What the grader finds in one file."""
 
+import hashlib
+import re
 from dataclasses import dataclass, field
 
 from course_tools.grading.platforms import Origin
@@ -32,7 +34,13 @@ class Grade:
     cell_errors: list[str] = field(default_factory=list)
     flags: list[str] = field(default_factory=list)  # what the lecturer should know
     is_other_work: bool = False  # it can be read, and answers no assignment
-    is_aside: bool = False  # it only lay beside the student's work, and has no row
+
+    @property
+    def code(self) -> str:
+        """A name for this one file, which its feedback page bears."""
+        readable = re.sub(r"\W+", "-", self.origin.label).strip("-")[:40] or "student"
+        identity = self.file + self.digest or self.origin.key + self.assignment
+        return f"{readable}-{hashlib.sha256(identity.encode()).hexdigest()[:8]}"
 
     @property
     def automatic(self) -> list[Mark]:

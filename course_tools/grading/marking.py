@@ -1,5 +1,6 @@
 """Mark one submission. Checks run here, and reach the student's functions through a socket."""
 
+import difflib
 import re
 from collections.abc import Sequence
 from contextlib import closing, suppress
@@ -21,7 +22,7 @@ MAX_CELL_ERRORS = 20
 NOT_THEIR_FAULT = {
     OUT_OF_TIME: "it ran out of time",
     "MemoryError": "it ran out of memory",
-    "ModuleNotFoundError": "it uses a package that the grader lacks",
+    "ModuleNotFoundError": "it uses a package or a module that the grader lacks",
     "ImportError": "it imports something that the grader lacks",
 }
 LEFTOVER = "is below a leftover `raise NotImplementedError`, and was marked without that line"
@@ -90,8 +91,11 @@ class Marking:
             for each in questions
             if any(sign in text for sign in [f"{each.number}: {each.title}", *each.names])
         ]
-        has_self_checks = re.search(r"\b(with checking|tally)\(", text)  # these came with edition 2
-        edition = max([2 if has_self_checks else 1, *signs])
+        if re.search(r"\b(with checking|tally)\(", text):
+            signs.append(2)
+        elif not re.search(r"\bpassed\(\)|import close, passed", text):  # nothing shows its edition
+            return questions
+        edition = max([1, *signs])
         had = [each for each in questions if each.edition <= edition]
         if len(had) < len(questions):
             self._grade.flags.append(f"an earlier edition, marked on its {len(had)} questions")
@@ -121,7 +125,7 @@ class Marking:
         }
         if not (outcome.earned or causes or self._program.defining(question.names)):
             self._short.append(question)
-            return Mark(question.title, 0, question.points, NOT_ATTEMPTED)
+            return self._unanswered(question)
 
         outcome, lines = self._as_it_ran(outcome)
         needs = tuple(each for each in self._short if reach & set(each.functions))
@@ -147,6 +151,15 @@ class Marking:
         comment = " ".join([comment, *remarks])
         return Mark(question.title, outcome.earned, question.points, comment, held)
 
+    def _unanswered(self, question: Question) -> Mark:
+        own = {name for line in self._program.lines if line.is_own for name in line.step.binds}
+        others = sorted(own - self._assignment.names)
+        for name in question.functions:
+            for near in difflib.get_close_matches(name, others, n=1, cutoff=0.8):
+                comment = f"There is no {name}. Did you rename it as {near}?"
+                return Mark(question.title, 0, question.points, comment, "it seems to be renamed")
+        return Mark(question.title, 0, question.points, NOT_ATTEMPTED)
+
     def _passed_for_them(self, question: Question) -> bool:
         """Another version of Python or NumPy may be the cause, or a file, or a deleted cell."""
         return any(
@@ -157,11 +170,12 @@ class Marking:
     def _as_it_ran(self, best: Outcome) -> tuple[Outcome, list[Line]]:
         """Later cells may have replaced the answer or its helpers, so try it without them."""
         question, best_lines = best.question, self._program.lines
-        if best.is_full and not question.choices:
+        is_settled = not best.public if question.choices else best.is_full
+        if is_settled:
             return best, best_lines
         for lines in self._program.earlier_states(question):
             outcome = self._judged(question, lines)
-            if question.choices:  # there is one guess: the last that went through the checks
+            if question.choices:  # there is one guess: the last that has the right form
                 better = not outcome.public
             else:
                 better = (outcome.earned, not outcome.errors) > (best.earned, not best.errors)

@@ -10,6 +10,9 @@ MAX_TEXT = 5_000_000  # characters, in all the cells' sources
 PICTURES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+xml")
 # Jupyter and editors mark where a cell starts. Colab does not, so we also cut before a function.
 CELL_START = re.compile(r"(?m)^(?=# ?(?:In\[[ \d]*\]:|%%|Public checks)|(?:@.*\n)*def )")
+# Colab's export turns magics into comments, and with a cell's magic its whole cell.
+HIDDEN_CELL = re.compile(r"(?m)^# %%(?:time|capture|prun)\b.*\n((?:#.*\n?)*)")
+HIDDEN_PYLAB = re.compile(r"(?m)^# %pylab\b")
 DECORATORS_ALONE = re.compile(r"(?:@.*\n)+")
 
 
@@ -69,13 +72,19 @@ def _of_script(content: bytes) -> list[HandedCell]:
         text = importlib.util.decode_source(content)
     except (SyntaxError, ValueError):
         raise ValueError("it is a script that is not in UTF-8") from None
+    text = HIDDEN_CELL.sub(lambda cell: f"# %%\n{uncommented(cell[1])}# %%\n", text)
     sources: list[str] = []
-    for piece in CELL_START.split(text):
-        if sources and DECORATORS_ALONE.fullmatch(sources[-1]):
+    for piece in CELL_START.split(HIDDEN_PYLAB.sub("%pylab", text)):
+        is_in_string = sources and sources[-1].count('"""') % 2
+        if is_in_string or (sources and DECORATORS_ALONE.fullmatch(sources[-1])):
             sources[-1] += piece
         else:
             sources.append(piece)
     return [HandedCell("code", source) for source in sources]
+
+
+def uncommented(text: str) -> str:
+    return re.sub(r"(?m)^# ?", "", text)
 
 
 def _text(value: Any) -> str:

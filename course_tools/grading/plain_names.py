@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from itertools import filterfalse
 
 TITLES = """one-to-many laws-and-samples projection residuals ceiling likelihood
 variance-suppression densities-and-moments samplers two-branch-study lorenz96-barrier
@@ -118,6 +119,8 @@ def _shared_folders(folders: Mapping[str, list[_Held]]) -> list[str]:
     # A name that many folders have in them is what the class calls its work.
     own = {
         folder: {name for name in names if spread[name] <= len(names)}
+        if any(spread[name] == 1 for name in names)
+        else set()
         for folder, names in inner.items()
     }
     unnamed = {folder for folder, held in folders.items() if _has_unnamed_notebook(held)}
@@ -139,7 +142,9 @@ def _inner_names(held: list[_Held], is_alone: bool) -> set[str]:
     if not telling or (is_alone and not _has_unnamed_notebook(held)):
         telling += [each for each in held if each.file.lower().endswith(IN_PLACE_OF_A_NOTEBOOK)]
     folder = set(words(held[0].folder))
-    return {each.inner for each in telling if each.inner and folder.isdisjoint(words(each.inner))}
+    names = [words(each.inner) for each in telling if folder.isdisjoint(words(each.inner))]
+    # lsq and lsq_old are one name.
+    return {" ".join(filterfalse(is_ordinary, name)) for name in names if name}
 
 
 def _has_unnamed_notebook(held: list[_Held]) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -90,9 +91,10 @@ def origins_of(
     """As `origin_of`, but the other files settle what one path leaves open."""
     usernames = repositories.usernames(clones, download)
     origins, chains, named = {}, {}, set()
+    stated = _without_false_canvas({file: _from_platform(file) for file in files})
     for file in files:
         clone = repositories.clone_around(file, clones)
-        if origin := _from_platform(file):
+        if origin := stated[file]:
             origins[file] = origin
         elif clone in usernames:
             origins[file] = _from_clone(usernames[clone])
@@ -104,6 +106,18 @@ def origins_of(
     for file, chain in chains.items():
         origins[file] = Origin(chain[places[file]] if file in places else _unnamed(file))
     return origins
+
+
+def _without_false_canvas(origins: dict[str, Origin | None]) -> dict[str, Origin | None]:
+    """In smith_101_2027_hw.ipynb and jones_101_2027_hw.ipynb, the number is nobody's id."""
+    canvas = {
+        (each.id, each.name) for each in origins.values() if each and each.platform == "canvas"
+    }
+    names = Counter(number for number, name in canvas if name)
+    return {
+        file: None if each and each.platform == "canvas" and names[each.id] > 1 else each
+        for file, each in origins.items()
+    }
 
 
 def is_receipt(file: str) -> bool:

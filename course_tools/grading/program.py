@@ -7,10 +7,11 @@ from functools import cached_property
 
 from course_tools.analysis.steps import Step, steps_of
 from course_tools.grading.assignments import HEADING, PUBLIC, Assignment, Question
-from course_tools.grading.notebooks import HandedCell
+from course_tools.grading.notebooks import HandedCell, uncommented
 
 INSTALL_CELL = "# Run this first."
 FENCE = re.compile(r"^ *```.*?\n(.*?)^ *```", re.M | re.S)
+FUNCTION = re.compile(r"^def .*(?:\n(?:[ \t]+.*)?$)*", re.M)
 MOST_RETRIES = 3
 
 
@@ -108,9 +109,10 @@ class Program:
         """Take in each Markdown or raw cell that defines a needed name which no code does."""
         ours = {cell.source for cell in self._assignment.cells}
         prose = {
-            number: _code_in(cell.source)
+            number: _code_in(cell.source if cell.stored else _prose_of_script(cell.source))
             for number, cell in enumerate(cells, start=1)
-            if cell.kind != "code" and cell.source.strip() not in ours
+            # A script holds its prose in comments or strings, among the code.
+            if (cell.kind != "code" or not cell.stored) and cell.source.strip() not in ours
         }
         taken: set[int] = set()
         while prose:
@@ -138,8 +140,15 @@ class Program:
             names = names.union(*(line.step.reads for line in lines))
 
 
+def _prose_of_script(source: str) -> str:
+    return uncommented(source).replace('"""', "\n")
+
+
 def _code_in(prose: str) -> list[Step]:
+    """The whole if it is code, or else what it fences, or else the functions in it."""
     if not re.search(r"(?m)^(?:def |import |from |\w+ *=)", prose):
         return []
-    code = "\n".join(FENCE.findall(prose)) or prose
-    return [step for step in steps_of(code) if step.kind != "unreadable"]
+    for code in ("\n".join(FENCE.findall(prose)), prose, "\n".join(FUNCTION.findall(prose))):
+        if steps := [step for step in steps_of(code) if step.binds and step.kind != "unreadable"]:
+            return steps
+    return []

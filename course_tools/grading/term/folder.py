@@ -5,7 +5,8 @@ from pathlib import Path
 
 from course_tools.grading.term import own_marks, pages, rules, tables
 from course_tools.grading.term.journal import JOURNAL, Journal
-from course_tools.grading.term.people import ROSTER, class_list
+from course_tools.grading.term.people import class_list
+from course_tools.grading.term.register import ROSTER
 from course_tools.grading.term.results import Term
 
 TEMPLATES = {rules.RULES: rules.TEMPLATE, own_marks.MARKS: own_marks.TEMPLATE}
@@ -30,7 +31,7 @@ def open_folder(folder: Path, *, create: bool = False) -> Journal:
     elif not (folder / JOURNAL).exists():
         raise ValueError(f"{folder} has no {JOURNAL}; name a folder that `course grade` wrote")
     journal = Journal(folder)
-    class_list(Term(journal))
+    Term(journal)
     is_first_use = not (folder / OLD_GRADES).exists()
     if journal.has_version_1 and is_first_use and (folder / "grades.csv").exists():
         shutil.copyfile(folder / "grades.csv", folder / OLD_GRADES)  # it may have been edited

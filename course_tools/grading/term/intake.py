@@ -1,28 +1,31 @@
-"""Take a download into a term: what must be graded, and what only lies beside the work."""
+"""Take a download into a term: keep its files, and see what must be graded."""
 
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from course_tools.grading.assignments import Assignment
-from course_tools.grading.grades import Grade
 from course_tools.grading.platforms import Origin
-from course_tools.grading.submissions import Submission
-from course_tools.grading.term.journal import Journal, Key
+from course_tools.grading.submissions import Download, Submission
+from course_tools.grading.term.journal import Delivery, Journal, Key
 
 
-def take_in(journal: Journal, submissions: Sequence[Submission]) -> dict[Key, Submission]:
-    """Keep a copy of each file. One that is known keeps its grade, and its earliest time."""
+def take_in(journal: Journal, download: Download, handed_in: str = "") -> dict[Key, Submission]:
+    """Keep a copy of each file. One that is known keeps its grade."""
+    # Canvas numbers each file, but those of a student in one download are one attempt.
+    by_order = sorted(download.submissions, key=lambda each: each.origin.sequence)
+    attempts = {each.origin.key: each.origin.sequence for each in by_order}
     taken = {}
-    for submission in submissions:
+    for submission in download.submissions:
         digest = ""
         with suppress(ValueError):  # marking will say why it cannot be read
             digest = journal.keep(submission.file, submission.read())
+        origin = replace(submission.origin, sequence=attempts[submission.origin.key])
         if known := journal.grades.get((submission.file, digest)):
-            origin = _merged(known, submission.origin)
+            origin = _merged(known.origin, origin)
             journal.record(replace(known, origin=origin))
-            submission = replace(submission, origin=origin)
-        taken[submission.file, digest] = submission
+        taken[submission.file, digest] = replace(submission, origin=origin)
+    journal.record_delivery(Delivery(tuple(sorted(taken)), download.side_files, handed_in))
     return taken
 
 
@@ -55,37 +58,9 @@ def time_granted(journal: Journal, waiting: list[Submission]) -> float:
     return max((grade.seconds for grade in finished if grade.file in files), default=0)
 
 
-def with_what_was_settled(journal: Journal, grade: Grade) -> Grade:
-    """Grading a file again does not undo what the files beside it showed."""
-    if not (before := journal.grades.get((grade.file, grade.digest))):
-        return grade
-    is_aside = before.is_aside and _answers_nothing(grade)
-    return replace(grade, assignment=grade.assignment or before.assignment, is_aside=is_aside)
-
-
-def settle(journal: Journal, taken: dict[Key, Submission]) -> None:
-    """Read each file that answers nothing in the light of the rest of its download."""
-    grades = {key: journal.grades[key] for key in taken if key in journal.grades}
-    real = [grade for grade in grades.values() if grade.questions and not _answers_nothing(grade)]
-    workers, assignments = (
-        {grade.origin.key for grade in real},
-        {grade.assignment for grade in real},
-    )
-    for key, grade in grades.items():
-        # Everyone has a clone, whether or not they have done any work.
-        is_beside_work = grade.origin.platform == "github" or grade.origin.key in workers
-        if is_beside_work and _answers_nothing(grade):
-            journal.record(replace(grade, is_aside=True))
-        elif not grade.assignment and len(assignments) == 1:
-            journal.record(replace(grade, assignment=min(assignments)))
-
-
-def _answers_nothing(grade: Grade) -> bool:
-    return grade.is_other_work or grade.is_untouched
-
-
-def _merged(known: Grade, new: Origin) -> Origin:
-    times = [new.handed_in]
-    if known.checks:  # version 1 knew no more than the file's name
-        times.append(known.origin.handed_in)
-    return replace(new, handed_in=min(times), sequence=known.origin.sequence)
+def _merged(known: Origin, new: Origin) -> Origin:
+    """Handing in the same file again does not make it late."""
+    earliest = min(filter(None, [known.handed_in, new.handed_in]), default="")
+    was_replaced = known.sequence < 0  # in a journal of version 1
+    sequence = known.sequence if was_replaced else max(known.sequence, new.sequence)
+    return replace(new, handed_in=earliest, sequence=sequence)

@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +12,20 @@ from course_tools.grading.grades import Grade, Mark
 from course_tools.grading.platforms import Origin, origin_of
 from course_tools.grading.submissions import Submission
 
-JOURNAL, WORK = "journal.jsonl", "work"
+JOURNAL, DOWNLOADS, WORK = "journal.jsonl", "downloads.jsonl", "work"
 VERSION = 2  # lines of version 1 state none
+DOWNLOADS_VERSION = 1
 
 Key = tuple[str, str]  # a file's name, and the digest of its content
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """What came together in one download."""
+
+    files: tuple[Key, ...]
+    side_files: list[str]
+    handed_in: str  # as the lecturer stated it
 
 
 class Journal:
@@ -23,36 +33,30 @@ class Journal:
         self.folder = folder
         self.grades: dict[Key, Grade] = {}  # the latest of each
         self.changes: list[tuple[Grade, Grade]] = []  # a mark before and after it was regraded
-        self.side_files: set[str] = set()
+        self.deliveries: dict[tuple[Key, ...], Delivery] = {}
         self.has_version_1 = False
         for line in read_lines(folder / JOURNAL, VERSION):
-            if "side_files" in line:
-                self.side_files.update(line["side_files"])
-            elif "version" in line:
+            if "version" in line:
                 self._take(_grade(line))
             else:
                 self._take_version_1(line)
-
-    @property
-    def beside(self) -> list[str]:
-        """The files that came with students' work, and answer nothing."""
-        return sorted(
-            self.side_files | {each.file for each in self.grades.values() if each.is_aside}
-        )
-
-    def has_row(self, grade: Grade) -> bool:
-        """A PDF stands for its student only until it is seen beside their notebook."""
-        return not grade.is_aside and (bool(grade.questions) or grade.file not in self.side_files)
+        for line in read_lines(folder / DOWNLOADS, DOWNLOADS_VERSION):
+            files = tuple((file, digest) for file, digest in line["files"])
+            self.deliveries[files] = Delivery(files, line["side_files"], line["handed_in"])
 
     def record(self, grade: Grade) -> None:
         if grade != self.grades.get((grade.file, grade.digest)):
             append_line(self.folder / JOURNAL, {"version": VERSION} | asdict(grade))
             self._take(grade)
 
-    def record_side_files(self, files: list[str]) -> None:
-        if new := sorted(set(files) - self.side_files):
-            append_line(self.folder / JOURNAL, {"version": VERSION, "side_files": new})
-            self.side_files.update(new)
+    def record_delivery(self, delivery: Delivery) -> None:
+        """The same download, given again, keeps its time unless it states a new one."""
+        known = self.deliveries.get(delivery.files)
+        if known and not delivery.handed_in:
+            delivery = replace(delivery, handed_in=known.handed_in)
+        if delivery != known:
+            append_line(self.folder / DOWNLOADS, {"version": DOWNLOADS_VERSION} | asdict(delivery))
+            self.deliveries[delivery.files] = delivery
 
     def keep(self, file: str, content: bytes) -> str:
         """Keep a copy of a file, for regrading and for its written answers. Returns its digest."""
@@ -79,7 +83,7 @@ class Journal:
     def _take_version_1(self, line: dict[str, Any]) -> None:
         """There, a file that had changed replaced the earlier one of its name."""
         self.has_version_1 = True
-        origin = origin_of(line["file"])
+        origin = replace(origin_of(line["file"]), sequence=0)
         replaced = [each for each in self.grades.values() if each.file == line["file"]]
         for earlier in replaced:
             sequence = earlier.origin.sequence - 1

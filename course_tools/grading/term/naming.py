@@ -23,10 +23,16 @@ def find_assignment(name: str, assignments: Iterable[str]) -> str:
 
 
 def is_student(name: str, grade: Grade) -> bool:
-    """By what grades.csv has under `student`, `id` or `file`, or by the name alone."""
+    """By what grades.csv has under `student`, `id`, `file` or `feedback`, or by the name alone."""
     known = [grade.origin.label, grade.origin.name, grade.origin.id, grade.file]
-    return bool(name) and _plain(name) in map(_plain, known)
+    return bool(name) and (_plain(name) in map(_plain, known) or is_file(name, grade))
+
+
+def is_file(name: str, grade: Grade) -> bool:
+    """By the name of its feedback page, whose last eight letters never change."""
+    return _plain(name).removesuffix(".html").endswith(grade.code[-9:])
 
 
 def _plain(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).casefold().removeprefix("'").split())
+    text = " ".join(unicodedata.normalize("NFC", text).casefold().removeprefix("'").split())
+    return text.lstrip("0") if text.isdecimal() and int(text) else text  # as a spreadsheet would

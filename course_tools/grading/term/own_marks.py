@@ -72,7 +72,7 @@ def _rows(sheet: Sheet) -> list[list[str]] | None:
 def _own_mark(student: str, assignment: str, question: str, points: str, comment: str) -> OwnMark:
     if not (student and assignment):
         raise ValueError("it needs a student and an assignment")
-    number = question.lower().removeprefix("question").removeprefix("q").strip()
+    number = question.lower().removeprefix("question").removeprefix("q").removesuffix(".0").strip()
     if number not in WHOLE and not number.isdecimal():
         raise ValueError(f"the question must be a number, or empty for the total, not {question!r}")
     which = None if number in WHOLE else int(number)

@@ -1,6 +1,5 @@
 """The term's pages: one of feedback for each file, and summary.html."""
 
-import hashlib
 import re
 from collections import Counter, defaultdict
 from statistics import fmean, median
@@ -21,9 +20,7 @@ def points(value: float | None) -> str:
 
 
 def feedback_name(grade: Grade) -> str:
-    readable = re.sub(r"\W+", "-", grade.origin.label).strip("-")[:40] or "student"
-    identity = grade.file + grade.digest or grade.origin.key + grade.assignment
-    return f"feedback/{readable}-{hashlib.sha256(identity.encode()).hexdigest()[:8]}.html"
+    return f"feedback/{grade.code}.html"
 
 
 def write_feedback(term: Term) -> None:

@@ -3,11 +3,8 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from course_tools.grading.gradebooks import match, read_roster
 from course_tools.grading.platforms import Origin
 from course_tools.grading.term.results import Result, Term
-
-ROSTER = "roster"
 
 
 @dataclass
@@ -20,12 +17,13 @@ class Member:
 
 def class_list(term: Term) -> list[Member]:
     counting = [each for each in term.results if each.counts]
-    members, known = _from_roster(term, {each.grade.origin for each in counting})
+    members = {each: Member(each.name, each.id, on_roster=True) for each in term.register.people}
     shared = _shared_names(counting)
     others: dict[str, Member] = {}
     for result in counting:
         origin, assignment = result.grade.origin, result.grade.assignment
-        member = known.get(origin)
+        person = term.register.person(origin)
+        member = members[person] if person else None
         if member is None or assignment in member.results:
             # Moodle numbers its students afresh for each assignment, so only a name links them.
             by_name = origin.platform == "moodle" and not origin.is_anonymous
@@ -37,16 +35,9 @@ def class_list(term: Term) -> list[Member]:
                 key, Member(origin.label, "" if by_name else origin.id, False)
             )
         member.results[assignment] = result
-    return sorted([*members, *others.values()], key=lambda each: (each.name.casefold(), each.id))
-
-
-def _from_roster(term: Term, origins: set[Origin]) -> tuple[list[Member], dict[Origin, Member]]:
-    if not (paths := sorted(term.folder.glob(f"{ROSTER}.*"))):
-        return [], {}
-    people = read_roster(paths[0])
-    members = {person: Member(person.name, person.id, on_roster=True) for person in people}
-    matched = match(origins, people)
-    return list(members.values()), {origin: members[person] for origin, person in matched.items()}
+    return sorted(
+        [*members.values(), *others.values()], key=lambda each: (each.name.casefold(), each.id)
+    )
 
 
 def _shared_names(results: list[Result]) -> set[str]:

@@ -7,9 +7,11 @@ from pathlib import Path
 
 from course_tools.grading.grades import Grade, Mark
 from course_tools.grading.platforms import Origin
+from course_tools.grading.term.context import in_context
 from course_tools.grading.term.journal import Journal
-from course_tools.grading.term.naming import is_assignment, is_student
+from course_tools.grading.term.naming import is_assignment, is_file
 from course_tools.grading.term.own_marks import MARKS, OwnMark, read_own_marks, read_written_marks
+from course_tools.grading.term.register import Register
 from course_tools.grading.term.rules import RULES, read_rules
 
 
@@ -63,10 +65,12 @@ class Term:
     def __init__(self, journal: Journal) -> None:
         self.journal = journal
         self.folder: Path = journal.folder
-        self.rules = read_rules(self.folder)
         self.problems: list[str] = []  # lines of the lecturer's files that apply to nobody
-        self.side_files = journal.beside
-        grades = [grade for _, grade in sorted(journal.grades.items()) if journal.has_row(grade)]
+        rules = read_rules(self.folder)
+        grades, self.side_files = in_context(journal)
+        self.register = Register(self.folder, self._without(rules.ignore, grades))
+        self.rules = replace(rules, is_named=self.register.is_named)
+        grades = self.register.grades
         self.out_of: dict[str, float] = {}  # by assignment
         for grade in grades:
             if grade.assignment:
@@ -94,11 +98,22 @@ class Term:
             result.notes.append(f"{days} day{'s' * (days > 1)} late")
         return result
 
+    def _without(self, ignored: tuple[str, ...], grades: list[Grade]) -> list[Grade]:
+        for name in ignored:
+            found = [grade for grade in grades if is_file(name, grade)]
+            if not found:
+                self.problems.append(f"{RULES}, ignore: no feedback page is called {name!r}")
+            self.side_files += [grade.file for grade in found]
+            grades = [grade for grade in grades if grade not in found]
+        return grades
+
     def _add_written_marks(self) -> None:
         given = read_written_marks(self.folder)
         for grade in (result.grade for result in self.results):
             for index, mark in enumerate(grade.questions):
-                if own := given.get((grade.origin.key, grade.assignment, index + 1, mark.answer)):
+                answer = grade.assignment, index + 1, mark.answer
+                keys = [(student, *answer) for student in self.register.keys_of(grade)]
+                if own := next(filter(None, map(given.get, keys)), None):
                     grade.questions[index] = replace(mark, earned=own.points, comment=own.comment)
 
     def _add_own_marks(self) -> None:
@@ -106,16 +121,23 @@ class Term:
             found = self._named(own.student, own.assignment, MARKS) or self._without_a_file(own)
             if not found:
                 self.problems.append(f"{MARKS}: no work by {own.student!r} for {own.assignment!r}")
+            # Points that were given to one file must not pass to a resubmission unseen.
+            is_unclear = own.points is not None and len({r.grade.digest for r in found}) > 1
             for result in found:
-                if fault := _apply(own, result):
-                    result.doubts.append(f"{MARKS}: {fault}")
+                if is_unclear:
+                    fault = (
+                        f"{own.student!r} has several files; name this one as {result.grade.code}"
+                    )
+                else:
+                    fault = _apply(own, result)
+                result.doubts += [f"{MARKS}: {fault}"] if fault else []
 
     def _without_a_file(self, own: OwnMark) -> list[Result]:
         """A total may be for a file of no known assignment, or for work that came on paper."""
         assignments = [name for name in self.out_of if is_assignment(own.assignment, name)]
         if own.question is not None or own.points is None or len(assignments) != 1:
             return []
-        theirs = [each for each in self.results if is_student(own.student, each.grade)]
+        theirs = [each for each in self.results if self.register.is_named(own.student, each.grade)]
         found = [each for each in theirs if not each.grade.assignment]
         if not found:
             origins = {each.grade.origin.key: each.grade.origin for each in theirs}
@@ -132,7 +154,8 @@ class Term:
         found = [
             each
             for each in self.results
-            if is_assignment(assignment, each.grade.assignment) and is_student(student, each.grade)
+            if is_assignment(assignment, each.grade.assignment)
+            and self.register.is_named(student, each.grade)
         ]
         if len({each.grade.origin.key for each in found}) > 1:
             for each in found:
@@ -159,9 +182,7 @@ class Term:
                 chosen = max(several, key=self._rank)
                 for result in several:
                     result.counts = result is chosen
-                    which = "this one" if result.counts else chosen.grade.file
-                    if not result.counts and which == result.grade.file:
-                        which = "another of this name"
+                    which = "this one" if result.counts else chosen.grade.code
                     result.notes.append(
                         f"one of {len(several)} submissions by this student; {which} counts"
                     )
@@ -170,15 +191,14 @@ class Term:
         """It depends on nothing but the submissions, so the order of runs cannot matter."""
         grade, when = result.grade, self.rules.time_of(result.grade)
         # Work that waits for the lecturer is taken at its best, so that it is not passed over.
-        points = [mark.points if mark.held else mark.earned or 0 for mark in grade.automatic]
-        share = sum(points) / grade.max_score if grade.max_score else -1
+        points = [m.points if m.held or m.answer else m.earned or 0 for m in grade.questions]
+        share = sum(points) / result.out_of if grade.questions else -1
         merit = share * (1 - result.percent_lost / 100), grade.status == "graded"
         order = when.timestamp() if when else -math.inf, grade.origin.sequence
         first = result.total is not None, result.percent_lost < 100, not grade.is_untouched
-        answers = sum(bool(mark.answer) for mark in result.written)
         if self.rules.counts == "best":
-            return *first, *merit, answers, *order
-        return *first, *order, *merit, answers
+            return *first, *merit, *order
+        return *first, *order, *merit
 
 
 def _points_in(grade: Grade) -> int:
@@ -188,6 +208,11 @@ def _points_in(grade: Grade) -> int:
 def _apply(own: OwnMark, result: Result) -> str:
     """Returns what is wrong with the mark, or nothing."""
     marks = result.grade.questions
+    is_set = (
+        result.total is not None if own.question is None else own.question in result.set_in_file
+    )
+    if is_set and own.points is not None:
+        return "two rows give points for the same thing"
     if own.question is None:
         if own.points is not None and result.out_of and own.points > result.out_of:
             return f"{own.points:g} is more than the assignment's {result.out_of:g} points"

@@ -2,6 +2,7 @@
 
 import math
 import tomllib
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta, tzinfo
 from pathlib import Path
@@ -20,6 +21,9 @@ version = {VERSION}
 # Of several submissions, "latest" or "best". Where their order is unknown, the best counts.
 counts = "latest"
 
+# Files that must not count, by the names of their feedback pages, as in ["ana-3424d574"].
+ignore = []
+
 # The zone of the times here and in files' names. By default, it is this computer's.
 # timezone = "Europe/London"
 
@@ -37,7 +41,7 @@ grace_minutes = 0
 [handed_in]  # where the download states no time, or a wrong one
 # "03" = {{ "Bo Chen" = 2027-02-02T09:30:00 }}
 """
-SETTINGS = {"version", "counts", "timezone", "late", "due", "extensions", "handed_in"}
+SETTINGS = {"version", "counts", "ignore", "timezone", "late", "due", "extensions", "handed_in"}
 
 Times = dict[str, dict[str, datetime]]  # by assignment, and then by student
 
@@ -52,23 +56,25 @@ class Rules:
     due: dict[str, datetime] = field(default_factory=dict)
     extensions: Times = field(default_factory=dict)
     handed_in: Times = field(default_factory=dict)
+    ignore: tuple[str, ...] = ()
+    is_named: Callable[[str, Grade], bool] = is_student
 
     def time_of(self, grade: Grade) -> datetime | None:
-        if stated := _for_student(self.handed_in, grade):
+        if stated := self._for_student(self.handed_in, grade):
             return stated
         text = grade.origin.handed_in
         return _in_zone(datetime.fromisoformat(text), self.zone) if text else None
 
     def due_for(self, grade: Grade) -> datetime | None:
         dates = [when for name, when in self.due.items() if is_assignment(name, grade.assignment)]
-        return _for_student(self.extensions, grade) or max(dates, default=None)
+        return self._for_student(self.extensions, grade) or max(dates, default=None)
 
     def days_late(self, grade: Grade) -> int:
         due, handed_in = self.due_for(grade), self.time_of(grade)
         if due is None:
             return 0
         if handed_in is None:  # Canvas says that work is late, and not by how much
-            return int(grade.origin.late and not _for_student(self.extensions, grade))
+            return int(grade.origin.late and not self._for_student(self.extensions, grade))
         late = handed_in.replace(second=0, microsecond=0) - due
         if late <= timedelta(minutes=self.grace_minutes):
             return 0
@@ -77,6 +83,13 @@ class Rules:
     def percent_lost(self, grade: Grade) -> float:
         days = self.days_late(grade)
         return 100 if days > self.most_days else min(days * self.percent_per_day, 100)
+
+    def _for_student(self, times: Times, grade: Grade) -> datetime | None:
+        tables = [table for name, table in times.items() if is_assignment(name, grade.assignment)]
+        found = [
+            when for each in tables for name, when in each.items() if self.is_named(name, grade)
+        ]
+        return max(found, default=None)
 
 
 def read_rules(folder: Path) -> Rules:
@@ -101,6 +114,8 @@ def _rules(settings: dict[str, Any]) -> Rules:
         raise ValueError(f"this version of the course reads only version {VERSION}")
     if (counts := str(settings.get("counts", "latest")).lower()) not in ("latest", "best"):
         raise ValueError('counts must be "latest" or "best"')
+    if not isinstance(ignore := settings.get("ignore", []), list):
+        raise ValueError('ignore must be a list, as in ["ana-3424d574"]')
     for name, value in late.items():
         if type(value) not in (int, float) or not 0 <= value < 1e6:
             raise ValueError(f"{name} must be a number, 0 or more")
@@ -123,6 +138,7 @@ def _rules(settings: dict[str, Any]) -> Rules:
         due=times(_table(settings, "due")),
         extensions=by_student("extensions"),
         handed_in=by_student("handed_in"),
+        ignore=tuple(map(str, ignore)),
     )
 
 
@@ -148,9 +164,3 @@ def _in_zone(when: datetime, zone: tzinfo | None) -> datetime:
     if when.tzinfo:
         return when
     return when.replace(tzinfo=zone) if zone else when.astimezone()
-
-
-def _for_student(times: Times, grade: Grade) -> datetime | None:
-    tables = [table for name, table in times.items() if is_assignment(name, grade.assignment)]
-    found = [when for table in tables for name, when in table.items() if is_student(name, grade)]
-    return max(found, default=None)
