@@ -6,7 +6,7 @@ import numpy as np
 
 from course_lib._internal.arrays import Array
 
-FLAT = 1e-8  # a gradient this small ends the search
+FLAT = 1e-7  # a gradient this small ends the search
 STEPS_PER_UNKNOWN = 200
 HALVINGS = 40
 
