@@ -82,3 +82,8 @@ def test_compatible_signals_are_draws_from_the_conditional_law():
     assert np.mean((signals - redrawn) ** 2) == pytest.approx(
         2 * np.mean((signals - best) ** 2), 0.05
     )
+
+
+def test_a_laws_noise_has_the_methods_of_scipys_distributions():
+    assert cl.laws.skewed().noise.cdf(1) == pytest.approx(1 - 2 / np.e)
+    assert cl.laws.skewed().noise.rvs(3).shape == (3,)

@@ -63,9 +63,10 @@ def _step(statement: ast.stmt) -> Step:
     elif isinstance(statement, ast.FunctionDef):
         kind, had_leftover = "definition", has_leftover(statement)
         statement.body[:-1] = [line for line in statement.body[:-1] if not is_placeholder(line)]
-    if kind != "import":
-        _drop_idle_imports(statement)
     code = ast.unparse(statement)
+    if kind != "import" and "import " in code:
+        _drop_idle_imports(statement)
+        code = ast.unparse(statement)
     reads, binds = statements.names_in(code)
     alters = statements.altered_by(statement)
     if reads & {"get_ipython", "eval", "exec"}:  # their text is code
