@@ -2,6 +2,7 @@ from . import bases as bases
 from . import coarse_graining as coarse_graining
 from . import datasets as datasets
 from . import explorers as explorers
+from . import fields as fields
 from . import figures as figures
 from . import laws as laws
 from . import lorenz96 as lorenz96
@@ -14,6 +15,11 @@ from .diagnostics.probes import effect_size as effect_size
 from .diagnostics.probes import t_statistic as t_statistic
 from .diagnostics.regimes import Regime as Regime
 from .diagnostics.report import diagnose as diagnose
+from .field_scores import energy_score as energy_score
+from .field_scores import octaves as octaves
+from .field_scores import rank_histogram as rank_histogram
+from .field_scores import spectrum as spectrum
+from .field_scores import variogram_score as variogram_score
 from .files import read_columns as read_columns
 from .files import read_table as read_table
 from .fitting.holdout import fit_and_hold_out as fit_and_hold_out

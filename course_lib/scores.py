@@ -94,6 +94,8 @@ def draw_many(
 
     .. math:: G_{ij} \sim q(\cdot \mid x_i), \qquad j = 1, \dots, k
 
+    An output that is a vector adds a last axis, for its components.
+
     Parameters
     ----------
     sample : function of (x, seed)
@@ -112,7 +114,7 @@ def draw_many(
     """
     require_whole(count, "count", minimum=1)
     draws = sample(repeat_rows(x, count), as_generator(seed, rng))
-    return draws.reshape(-1, count)
+    return draws.reshape(-1, count, *draws.shape[1:])
 
 
 def crps(y: ArrayLike, draws: ArrayLike) -> float:

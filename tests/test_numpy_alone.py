@@ -29,6 +29,7 @@ import course_lib as cl
 
 for name in '''
     laws bases traps datasets coarse_graining scores checks _internal.tables lorenz96.equations
+    fields field_scores
     fitting.least_squares fitting.polynomials fitting.other_losses fitting.holdout
     diagnostics.probes diagnostics.regimes diagnostics.paper_rule
     objectives.divergence objectives.gaussian objectives.latent_noise

@@ -69,6 +69,23 @@ def as_vectors(**named: ArrayLike) -> list[Array]:
     return list(vectors.values())
 
 
+def as_fields(values: ArrayLike, name: str, width: int | None = None) -> Array:
+    """One field or many, each along the last axis."""
+    array = np.atleast_1d(as_numbers(values, name))
+    if width not in (None, array.shape[-1]):
+        raise ValueError(f"{name} must have {width} values in a row; its shape is {array.shape}")
+    return array
+
+
+def as_vector_draws(y: ArrayLike, draws: ArrayLike) -> tuple[Array, Array]:
+    """Outputs (n, k), and several draws for each, (n, count, k)."""
+    y, draws = as_columns(y, "y"), as_numbers(draws, "draws")
+    n, k = y.shape
+    if draws.ndim != 3 or draws.shape[::2] != (n, k):
+        raise ValueError(f"draws must have the shape ({n}, count, {k}), not {draws.shape}")
+    return y, draws
+
+
 def for_each(values: ArrayLike, rows: int) -> ArrayLike:
     """A single number stands for every row."""
     return np.full(rows, values) if np.ndim(values) == 0 else values
