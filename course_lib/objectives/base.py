@@ -1,6 +1,7 @@
 """What a loss must provide for `fit_conditional` to train it (chapter 8).
 
 Inside an objective, x holds features of the inputs, and y is a standardised column, (n, 1).
+In `joint` it has several columns.
 """
 
 from abc import ABC, abstractmethod
@@ -21,7 +22,7 @@ class Batch(NamedTuple):
     x: Array  # features of the inputs
     y: Array  # standardised outputs, as a column
     trend: Array  # y in its own units is trend + unit × y
-    unit: float
+    unit: Any  # a number; for several outputs, the relative spread of each direction
     progress: float = 1.0  # from 0 to 1 through training
 
     @property
@@ -43,6 +44,7 @@ class Objective(ABC):
     learning_rate = 0.005
     momentum = 0.9
     decay = 0.0  # a pull of every weight toward zero, which makes the network smoother
+    precision: Any = np.float64  # of the weights, where the loss is computed
     learns_spread = True  # if so, a model whose draws do not cover the outputs is refused
 
     @abstractmethod

@@ -1,6 +1,7 @@
 """`fit_conditional`: learn the law of y given x, by any objective in the paper's Table 2."""
 
 from collections.abc import Callable, Iterator
+from copy import copy
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -12,6 +13,8 @@ from course_lib._internal.arrays import Array, Seed, require_whole
 from course_lib._internal.threads import single_threaded
 from course_lib.cache import cached, fingerprint
 from course_lib.objectives._machinery.even_noise import POINTS, EvenNoise
+from course_lib.objectives._machinery.joint_outputs import JointOutputs
+from course_lib.objectives._machinery.joint_scaling import JointScaling
 from course_lib.objectives._machinery.rows import BLOCK, Rows, blocks, warn
 from course_lib.objectives._machinery.scaling import Scaling
 from course_lib.objectives._machinery.training import train
@@ -21,6 +24,7 @@ from course_lib.objectives.diffusion import Diffusion
 from course_lib.objectives.flow import Flow
 from course_lib.objectives.gan import GAN
 from course_lib.objectives.gaussian_network import Gaussian
+from course_lib.objectives.joint import JointDiffusion, JointGaussian, JointSquared
 from course_lib.objectives.mixture import Mixture
 from course_lib.objectives.model import LearnedLaw
 from course_lib.objectives.moments import Moments
@@ -37,6 +41,11 @@ OBJECTIVES: dict[str, Callable[..., Objective]] = {
     "gan": GAN,
     "diffusion": Diffusion,
 }
+JOINT: dict[str, Callable[..., Objective]] = {
+    "squared": JointSquared,
+    "gaussian": JointGaussian,
+    "diffusion": JointDiffusion,
+}
 MOST_PASSES = 300  # over the data: more would only teach a small sample by heart
 
 
@@ -46,7 +55,7 @@ class ConditionalModel(LearnedLaw):
 
     name: str
     objective: Objective
-    scaling: Scaling
+    scaling: Any  # a Scaling, or for several outputs a JointScaling
     history: list[Any] = field(repr=False)
     steps: list[int]  # at the end of each stage
     stage: int
@@ -57,7 +66,7 @@ class ConditionalModel(LearnedLaw):
     log_density = LearnedLaw.log_density
 
     def __repr__(self) -> str:
-        return f"ConditionalModel({self.name!r}, after {self.steps[self.stage]:,} steps)"
+        return f"{type(self).__name__}({self.name!r}, after {self.steps[self.stage]:,} steps)"
 
     @property
     def theta(self) -> Any:
@@ -76,9 +85,12 @@ class ConditionalModel(LearnedLaw):
 
     def with_options(self, **options: Any) -> "ConditionalModel":
         """The same weights with other options for the sampler: `levels` for "diffusion"."""
-        if not isinstance(self.objective, Diffusion):
+        if not isinstance(self.objective, Diffusion | JointDiffusion):
             raise ValueError(f"the sampler of a {self.name!r} model has no options")
-        return replace(self, objective=Diffusion(**options))
+        sampler = copy(self.objective)
+        sampler.levels = type(sampler)(**options).levels
+        require_whole(sampler.levels, "levels", minimum=1)
+        return replace(self, objective=sampler)
 
     @property
     def inputs(self) -> list[str]:
@@ -107,11 +119,19 @@ class ConditionalModel(LearnedLaw):
     def denoising_path(self, x: ArrayLike, rng: Seed) -> tuple[Array, Array]:
         """For "diffusion": each level of noise, in the units of y, and the draws at that level."""
         if not isinstance(self.objective, Diffusion):
-            raise ValueError(f"only a diffusion model denoises, and this one is {self.name!r}")
+            raise ValueError(f"only a diffusion model of one output has a path, not {self!r}")
         features, trend = self.scaling(x)
         path = self.objective.path(self.theta, features, np.random.default_rng(rng))
         sigmas, draws = map(np.array, zip(*path, strict=True))
         return self.scaling.unit * sigmas, (trend + self.scaling.unit * draws)[..., 0]
+
+
+class JointModel(JointOutputs, ConditionalModel):
+    """The same for k outputs (chapter 14), which are the last axis of every result.
+
+    So `mean` and `sample` give (n, k), `sample` with a count (n, count, k), and `interval`
+    (n, 2, k). A draw is joint; a quantile is that of one output.
+    """
 
 
 @single_threaded
@@ -137,8 +157,9 @@ def fit_conditional(
         "squared", "gaussian", "mixture", "flow", "moments", "vae", "gan" or "diffusion".
     x : array, (n,) or (n, d), or a data frame
         It may hold text, dates and gaps.
-    y : array, (n,)
-        Both on any scale. Rows with no output are left out, with a warning.
+    y : array, (n,) or (n, k), or a data frame
+        Both on any scale. Rows with no output are left out, with a warning. "squared", "gaussian"
+        and "diffusion" learn the joint law of k outputs (chapter 14).
     groups : array, (n,), optional
         Rows with one label are held out together, so the law is the one for a new group.
     seed : int or numpy.random.Generator
@@ -163,6 +184,11 @@ def fit_conditional(
     if objective not in names:
         raise ValueError(f"objective must be one of {', '.join(names)}, not {objective!r}")
     rows = Rows.of(x, y, groups)
+    if (joint := rows.y.ndim > 1) and objective not in JOINT:
+        raise ValueError(
+            f"{objective!r} learns one output, and y has {rows.y.shape[1]} columns; "
+            f"for their joint law, use one of {', '.join(JOINT)}"
+        )
     rng = np.random.default_rng(seed)
     number = int(rng.integers(2**32)) if isinstance(seed, np.random.Generator) else seed
     if objective == "auto":
@@ -170,10 +196,10 @@ def fit_conditional(
             raise ValueError('"auto" has no options, steps or cache; to keep a model, use its save')
         return AutoModel._fit(rows, number)
 
-    method = OBJECTIVES[objective](**options)
+    method = (JOINT if joint else OBJECTIVES)[objective](**options)
     length = _default_steps(method, len(rows.y)) if steps is None else steps
     require_whole(length, "steps", minimum=1)
-    scaling, data, units = Scaling.learn(rows, number)
+    scaling, data, units = (JointScaling if joint else Scaling).learn(rows, number)
     theta = method.start(data, rng)
 
     def run() -> dict[str, Array]:
@@ -189,11 +215,12 @@ def fit_conditional(
             f"the {objective!r} model has collapsed: at no stage did its draws match the outputs"
         )
         if steps is None:
-            raise ValueError(f'{fault}; try another seed, or the objective "auto"')
+            safest = "gaussian" if joint else "auto"
+            raise ValueError(f'{fault}; try another seed, or the objective "{safest}"')
         warn(f"With steps={steps}, {fault}.")
     _, unflatten = flatten(theta)
     history = [unflatten(weights) for weights in result["history"]]
-    return ConditionalModel(
+    return (JointModel if joint else ConditionalModel)(
         objective, method, scaling, history, result["steps"].tolist(), int(result["best"])
     )
 

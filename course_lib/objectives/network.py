@@ -1,5 +1,6 @@
 """The one small neural network that every objective uses (chapter 8)."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import TypeAlias
 
@@ -13,8 +14,10 @@ LEAST_WIDTH = 0.002  # of a density, in standardised units
 Weights: TypeAlias = list[tuple[Array, Array]]
 
 
-def new_network(inputs: int, outputs: int, rng: Generator) -> Weights:
-    r"""Random weights for a network with two hidden layers (chapter 8).
+def new_network(
+    inputs: int, outputs: int, rng: Generator, hidden: Sequence[int] = (WIDTH, WIDTH)
+) -> Weights:
+    r"""Random weights for a network with two hidden layers, or more (chapter 8).
 
     A layer with :math:`m` inputs keeps the size of a signal if its weights have
 
@@ -24,6 +27,8 @@ def new_network(inputs: int, outputs: int, rng: Generator) -> Weights:
     ----------
     inputs, outputs : int
     rng : numpy.random.Generator
+    hidden : sequence of int
+        The width of each hidden layer.
 
     Examples
     --------
@@ -32,7 +37,7 @@ def new_network(inputs: int, outputs: int, rng: Generator) -> Weights:
     >>> [W.shape for W, b in new_network(3, 2, np.random.default_rng(0))]
     [(3, 48), (48, 48), (48, 2)]
     """
-    sizes = [inputs, WIDTH, WIDTH, outputs]
+    sizes = [inputs, *hidden, outputs]
     layers = []
     for m, n in pairwise(sizes):
         W = rng.normal(0, np.sqrt(2 / m), (m, n))

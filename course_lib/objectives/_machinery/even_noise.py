@@ -44,3 +44,24 @@ def _sobol(sequence: int) -> Array:
     """Each coordinate visits the middle of each of POINTS equal cells once."""
     points = qmc.Sobol(DIMENSIONS, seed=sequence).random(POINTS)
     return (np.floor(points * POINTS) + 0.5) / POINTS
+
+
+class EvenVectors:
+    """The same for a joint law, whose noise has many coordinates that must be uncorrelated."""
+
+    def __init__(self, points: int) -> None:
+        self.points, self.used = points, 0
+
+    def normal(self, size: tuple[int, ...]) -> Array:
+        first, self.used = self.used, self.used + int(np.prod(size[1:]))
+        z = _normal_points(self.points, self.used)[:, first:]
+        return np.tile(z, (size[0] // self.points, 1)).reshape(size)
+
+
+@cache
+def _normal_points(count: int, dimensions: int) -> Array:
+    """One Sobol sequence, and then shuffled copies of its first coordinate."""
+    leading = (np.floor(_sobol(0)[:count, :dimensions] * count) + 0.5) / count
+    rng = np.random.default_rng(0)
+    rest = [rng.permutation(leading[:, 0]) for _ in range(dimensions - DIMENSIONS)]
+    return ndtri(np.column_stack([leading, *rest]))

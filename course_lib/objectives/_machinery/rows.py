@@ -2,7 +2,7 @@
 
 import sys
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,9 +12,11 @@ from course_lib._internal.arrays import (
     Array,
     Indices,
     as_group_codes,
+    as_numbers,
     as_vector,
     require_same_rows,
 )
+from course_lib._internal.columns import as_floats
 from course_lib._internal.frames import (
     Encoding,
     as_frame,
@@ -27,6 +29,7 @@ from course_lib._internal.wild_rows import describe_wild_rows, wild_rows
 
 MIN_ROWS = 30
 MIN_GROUPS = 5
+MOST_OUTPUTS = 4096  # their covariance takes time as the cube of this
 LEAST_VALUES = 4  # distinct outputs, for one of them to stand apart from the rest
 BLOCK = 2000  # rows at a time, which bounds the memory
 DETACHED = 5  # a stray output is this many times as far from the median as any ordinary one
@@ -35,31 +38,43 @@ DETACHED = 5  # a stray output is this many times as far from the median as any 
 @dataclass(frozen=True)
 class Rows:
     table: Any  # the inputs as they were given: a frame, or an array (n, d)
-    y: Array
+    y: Array  # (n,), or (n, k) with k > 1
     groups: Indices | None
     labels: np.ndarray  # what the caller knows each row by
+    outputs: list[str] | None = None  # the names of y's columns, if it is a frame of several
 
     @classmethod
     def of(cls, x: Any, y: ArrayLike, groups: ArrayLike | None) -> "Rows":
         """Rows with no output, and stray outputs, are left out with a warning."""
-        frame, y = as_frame(x), outputs_with_gaps(y)
+        frame, (y, names) = as_frame(x), _read_outputs(y)
         require_same_rows(x=frame, y=y)
         codes = None if groups is None else as_group_codes(groups, len(y))
-        rows = cls(as_table(x), y, codes, frame.index.to_numpy())[has_output(y)]
+        whole = has_output(y.reshape(len(y), -1).max(axis=1))  # one gap makes the maximum NaN
+        rows = cls(as_table(x), y, codes, frame.index.to_numpy(), names)[whole]
         rows._require_enough()
-        rows = rows._without_strays()
-        if np.ptp(rows.y) == 0:
+        strays = np.concatenate([column._strays() for column in rows._columns()])
+        rows = rows[~np.isin(np.arange(len(rows.y)), strays)]
+        if not np.ptp(rows.y, axis=0).any():
             raise ValueError("y is constant, so it has no spread to learn")
-        rows._name_a_code()
+        for column in rows._columns():
+            column._name_a_code()
         return rows
 
     def __getitem__(self, keep: np.ndarray) -> "Rows":
         groups = None if self.groups is None else self.groups[keep]
-        return Rows(self.table[keep], self.y[keep], groups, self.labels[keep])
+        return Rows(self.table[keep], self.y[keep], groups, self.labels[keep], self.outputs)
+
+    def _columns(self) -> list["Rows"]:
+        """The same rows, with one output at a time."""
+        return [replace(self, y=y) for y in self.y.reshape(len(self.y), -1).T]
 
     def name_the_wild(self, residual: Array) -> None:
         """Warn if a few of the rows that were kept hold most of the error."""
-        if len(wild := wild_rows(residual)):
+        if residual.ndim > 1:  # the column with the farthest residual speaks for them all
+            size = self.y.std(axis=0)
+            worst = np.argmax(np.abs(residual).max(axis=0) / np.where(size > 0, size, 1))
+            self._columns()[worst].name_the_wild(residual[:, worst])
+        elif len(wild := wild_rows(residual)):
             warn(
                 f"{self._describe(wild, residual)}. The model counts this as part of the law; "
                 "if it is a mistake, correct it and fit again."
@@ -83,25 +98,25 @@ class Rows:
         if self.groups is not None and (count := len(np.unique(self.groups))) < MIN_GROUPS:
             raise ValueError(f"too few groups: learning a law needs {MIN_GROUPS}, not {count}")
 
-    def _without_strays(self) -> "Rows":
+    def _strays(self) -> Indices:
         """A long tail has no wide gap in it, so it stays. So do rare events among equal outputs."""
         deviation = self.y - np.median(self.y)
         if not len(wild := wild_rows(deviation)):
-            return self
+            return wild
         size = np.sort(np.abs(deviation))[::-1]
         ordinary = size[1 : len(wild) + 1]
         gaps = np.flatnonzero((size[: len(wild)] > DETACHED * ordinary) & (ordinary > 0))
         if not len(gaps):
-            return self
+            return gaps
         strays = self._unexplained(wild[: gaps[-1] + 1], deviation)
         if not len(strays):
-            return self
+            return strays
         warn(
             f"{self._describe(strays, deviation)}, far from every other row. "
             f"Left out {len(strays):,} of {len(self.y):,} rows as likely mistakes; "
             "if such outputs are real, fit the logarithm of y."
         )
-        return self[~np.isin(np.arange(len(self.y)), strays)]
+        return strays
 
     def _unexplained(self, far: Indices, deviation: Array) -> Indices:
         """Those that a linear fit to the other rows does not get even halfway to."""
@@ -115,6 +130,21 @@ class Rows:
         squares = np.square(residual / np.abs(residual).max())
         share = squares[wild].sum() / squares.sum()
         return describe_wild_rows(self.labels[wild].tolist(), self.y[wild], share)
+
+
+def _read_outputs(y: Any) -> tuple[Array, list[str] | None]:
+    """(n,) for one column and (n, k) for more, with NaN for a gap; and the names of several."""
+    shape = np.shape(y)
+    if len(shape) > 2:
+        raise ValueError(f"y must be (n,) or (n, k), not {shape}; use y.reshape(len(y), -1)")
+    if len(shape) < 2 or shape[1] == 1 or 0 in shape:
+        return outputs_with_gaps(y), None
+    if shape[1] > MOST_OUTPUTS:
+        raise ValueError(f"y has {shape[1]:,} columns, and the most is {MOST_OUTPUTS:,}")
+    names = list(as_frame(y).columns) if is_frame(y) else None
+    columns = enumerate(as_frame(y).items())
+    values = [as_floats(c, f"y's column {name if names else j!r}") for j, (name, c) in columns]
+    return np.column_stack(values), names
 
 
 def as_table(x: Any) -> Any:
@@ -142,7 +172,19 @@ def blocks(rows: int, size: int = BLOCK) -> list[slice]:
 
 def outputs_at(y: ArrayLike, x: Any, inputs: list[str]) -> tuple[Array, Any]:
     """Outputs, and a row of inputs for each. A single row of inputs stands for them all."""
-    y = as_vector(y, "y")
+    return _paired(as_vector(y, "y"), x, inputs)
+
+
+def vectors_at(y: Any, x: Any, inputs: list[str], outputs: list[str] | None) -> tuple[Array, Any]:
+    """The same for several outputs. If they had names in training, a frame's are found by name."""
+    if outputs and hasattr(y, "columns") and list((y := as_frame(y)).columns) != outputs:
+        if missing := [name for name in outputs if name not in y.columns]:
+            raise ValueError(f"y has no column {' or '.join(map(repr, missing))}")
+        y = y[outputs]
+    return _paired(np.atleast_2d(as_numbers(y, "y")), x, inputs)
+
+
+def _paired(y: Array, x: Any, inputs: list[str]) -> tuple[Array, Any]:
     if len(inputs) > 1 and np.ndim(x) == 1:  # the values of one row
         x = x.to_frame().T.infer_objects() if hasattr(x, "iloc") else [list(x)]
     if len(as_frame(x)) == 1:

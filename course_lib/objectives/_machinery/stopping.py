@@ -14,7 +14,7 @@ FEW_HELD_OUT = 300  # up to here they are a fifth of the rows, and later an eigh
 SCORED_ROWS = 4000  # fewer rows are repeated up to this many, to average a loss's own noise
 BY_HEART = 0.5  # the charge for doing better on the training rows than on held-out ones
 CLEARLY_BETTER = 0.02  # in the loss on held-out rows
-CHECKED_ROWS = 500
+CHECKED_ROWS, LEAST_CHECKED_ROWS = 500, 100  # with more outputs, fewer rows say as much
 DRAWS = 19  # a new output falls within the range of so many with chance 90%
 LEAST_COVERED = 0.85
 SLACK = 0.05  # of an interval's length; for a repeated output, of a standardised unit as well
@@ -63,12 +63,13 @@ class Check:
 
     @classmethod
     def of(cls, data: Batch, units: Indices, rows: Indices) -> "Check":
-        rows = _thinned(rows, CHECKED_ROWS)
+        rows = _thinned(rows, max(CHECKED_ROWS // data.y.shape[1], LEAST_CHECKED_ROWS))
         chance = 2 / np.sqrt(len(np.unique(units[rows])))
-        return cls(data.x[rows], data.y[rows, 0], data.on_point_mass[rows], chance)
+        return cls(data.x[rows], data.y[rows], data.on_point_mass[rows, None], chance)
 
     def draws(self, objective: Objective, theta: Any) -> Array:
-        return objective.draw(theta, self.x.repeat(DRAWS, axis=0), _same_noise()).reshape(-1, DRAWS)
+        G = objective.draw(theta, self.x.repeat(DRAWS, axis=0), _same_noise())
+        return G.reshape(len(self.x), DRAWS, -1)
 
     def is_covered(self, G: Array) -> bool:
         low, high = G.min(axis=1), G.max(axis=1)
@@ -77,7 +78,8 @@ class Check:
         return covered >= LEAST_COVERED - self.chance * np.sqrt(LEAST_COVERED * (1 - LEAST_COVERED))
 
     def is_centred(self, G: Array) -> bool:
-        return abs(self.y.mean() - G.mean()) <= MOST_BIAS + self.chance * self.y.std()
+        bias = np.abs(self.y.mean(axis=0) - G.mean(axis=(0, 1)))
+        return bias.mean() <= MOST_BIAS + self.chance * self.y.std()
 
 
 def _losses(objective: Objective, stages: list[Any], data: Batch, rows: Indices) -> Array:

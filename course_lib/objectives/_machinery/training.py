@@ -30,13 +30,13 @@ def train(
     weights, unflatten = flatten(theta)
     gradient_of = grad(objective.loss)
     ends = np.ceil(steps * np.linspace(0, 1, STAGES + 1) ** 2).astype(int)
-    history = [weights]
+    history = [weights.astype(objective.precision)]
     for first, last in pairwise(ends):
 
         def gradient(weights: Array, step: int, first: int = first) -> Array:
             chosen = rows[rng.integers(len(rows), size=objective.batch_size)]
             batch = data.rows(chosen, progress=(first + step) / steps)
-            g = flatten(gradient_of(unflatten(weights), batch, rng))[0]
+            g = flatten(gradient_of(unflatten(weights.astype(objective.precision)), batch, rng))[0]
             g += objective.decay * weights
             return g / max(1, np.linalg.norm(g) / LONGEST_GRADIENT)
 
@@ -50,7 +50,7 @@ def train(
                 f"training diverged between steps {first} and {last}; look for outliers in y, or "
                 "transform it (take logarithms, say)"
             )
-        history.append(weights)
+        history.append(weights.astype(objective.precision))
     with np.errstate(all="ignore"):
         stages = [unflatten(weights) for weights in history]
         best, sound = choose_stage(objective, stages, data, units, held_out, rows)
