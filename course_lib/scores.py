@@ -13,10 +13,11 @@ from course_lib._internal.arrays import (
     Seed,
     as_columns,
     as_generator,
+    as_outputs,
     as_vector,
-    as_vectors,
     require_between,
     require_same_rows,
+    require_same_shape,
     require_whole,
 )
 from course_lib._internal.frames import repeat_rows
@@ -29,7 +30,8 @@ def mean_squared_error(y: ArrayLike, prediction: ArrayLike) -> float:
 
     Parameters
     ----------
-    y, prediction : array, (n,)
+    y, prediction : array, (n,) or (n, k)
+        With k components, it is the mean over them.
 
     Examples
     --------
@@ -37,7 +39,8 @@ def mean_squared_error(y: ArrayLike, prediction: ArrayLike) -> float:
     >>> cl.mean_squared_error([1, 2], [1, 5])
     4.5
     """
-    y, prediction = as_vectors(y=y, prediction=prediction)
+    y, prediction = as_outputs(y), as_outputs(prediction, "prediction")
+    require_same_shape(y, prediction)
     return float(np.mean((y - prediction) ** 2))
 
 
@@ -50,7 +53,8 @@ def r_squared(y: ArrayLike, prediction: ArrayLike) -> float:
 
     Parameters
     ----------
-    y, prediction : array, (n,)
+    y, prediction : array, (n,) or (n, k)
+        With k components, the error and the variance are each a mean over them.
 
     Examples
     --------
@@ -68,7 +72,7 @@ def r_squared_ceiling(y: ArrayLike, floor: float) -> float:
 
     Parameters
     ----------
-    y : array, (n,)
+    y : array, (n,) or (n, k)
     floor : float
         The floor, or an estimate of it. One above the variance of y gives a ceiling of 0.
 
@@ -226,10 +230,10 @@ def coverage(y: ArrayLike, draws: ArrayLike, level: float = 0.9) -> float:
 
 
 def _variance(y: ArrayLike) -> float:
-    y = as_vector(y, "y")
-    if np.ptp(y) == 0:
+    y = as_outputs(y)
+    if not np.ptp(y, axis=0).any():
         raise ValueError("y is constant, so there is no variance to explain and R² is undefined")
-    return float(y.var())
+    return float(y.var(axis=0).mean())
 
 
 def _checked(y: ArrayLike, draws: ArrayLike) -> tuple[Array, Array]:

@@ -116,7 +116,7 @@ def test_columns_and_lists_mean_the_same_as_vectors(fit):
         (X, np.ma.masked_greater(Y, 1), 2, "missing"),
         (X, [None, *Y[1:]], 2, "missing"),
         (X, Y[:-1], 2, "x has 300, y has 299"),
-        (X, np.c_[Y, Y], 2, "one number per row"),
+        (X, np.ones((300, 2, 2)), 2, r"\(300, 2, 2\)"),
         (X, Y + 1j, 2, "real numbers"),
         (X.astype(str), Y, 2, "real numbers"),
         ([], [], 0, "empty"),

@@ -49,15 +49,32 @@ def as_columns(values: ArrayLike, name: str = "x") -> Array:
     return array.reshape(len(array), -1)
 
 
+def as_outputs(values: ArrayLike, name: str = "y") -> Array:
+    """One number per row, as (n,), or several, as (n, k). An (n, 1) column is flattened."""
+    array = np.atleast_1d(as_numbers(values, name))
+    if array.ndim > 2:
+        raise ValueError(
+            f"{name} must have shape (n,) or (n, k), not {array.shape}; "
+            f"flatten each row with {name}.reshape(len({name}), -1)"
+        )
+    return array[:, 0] if array.shape[1:] == (1,) else array
+
+
+def require_same_shape(y: Array, prediction: Array) -> None:
+    require_same_rows(y=y, prediction=prediction)
+    if y.shape != prediction.shape:
+        raise ValueError(f"y has the shape {y.shape}, but prediction has {prediction.shape}")
+
+
 def require_same_rows(**arrays: np.ndarray) -> None:
     if len({len(array) for array in arrays.values()}) > 1:
         lengths = ", ".join(f"{name} has {len(array)}" for name, array in arrays.items())
         raise ValueError(f"the numbers of rows differ: {lengths}")
 
 
-def as_pairs(x: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
-    """Inputs (n, d) and outputs (n,) that belong together."""
-    x, y = as_columns(x), as_vector(y, "y")
+def as_pairs(x: ArrayLike, y: ArrayLike, *, several: bool = False) -> tuple[Array, Array]:
+    """Inputs (n, d) and outputs (n,) that belong together. With `several`, y may be (n, k)."""
+    x, y = as_columns(x), (as_outputs if several else as_vector)(y, "y")
     require_same_rows(x=x, y=y)
     return x, y
 

@@ -6,14 +6,22 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from course_lib._internal.arrays import Array, as_group_codes, require_between, require_same_rows
+from course_lib._internal.arrays import (
+    Array,
+    as_group_codes,
+    require_between,
+    require_same_rows,
+    require_same_shape,
+)
 from course_lib._internal.columns import Column
-from course_lib._internal.frames import encode, outputs_with_gaps
+from course_lib._internal.frames import encode, is_known, outputs_with_gaps
 
 MIN_ROWS = 20
 MAX_ROWS = 2_000_000
 MAX_INPUTS = 200
 MAX_VALUES = 20_000_000  # rows × inputs
+MAX_COMPONENTS = 4096
+MAX_OUTPUT_VALUES = 5_000_000  # rows × components
 
 
 class Case(NamedTuple):
@@ -25,11 +33,12 @@ class Case(NamedTuple):
     features: Array  # the same inputs, for the learners
     source: list[int]  # the input that each feature comes from
     coded: list[int]
-    y: Array
+    y: Array  # (n,) or (n, k)
     prediction: Array | None
     groups: Array | None
     kept: np.ndarray  # marks these rows among those that were given
     labels: Any  # what the user calls each of the given rows
+    outputs: tuple[str, ...] | None  # and the components of y, if they have names
 
 
 def read_case(
@@ -40,21 +49,28 @@ def read_case(
     names: Sequence[str] | None,
 ) -> Case:
     labels = y.index if hasattr(y, "iloc") else getattr(x, "index", None)
-    y = outputs_with_gaps(y)
-    kept = ~np.isnan(y)
+    outputs = _column_names(y)
+    y = outputs_with_gaps(y, several=True)
+    kept = is_known(y)
     if prediction is not None:
-        prediction = outputs_with_gaps(prediction, "prediction")
-        require_same_rows(y=y, prediction=prediction)
-        kept &= ~np.isnan(prediction)
+        predicted = _column_names(prediction)
+        prediction = outputs_with_gaps(prediction, "prediction", several=True)
+        require_same_shape(y, prediction)
+        if y.ndim == 2 and outputs and predicted and set(outputs) == set(predicted):
+            prediction = prediction[:, [predicted.index(name) for name in outputs]]
+        kept &= is_known(prediction)
     require_within_limits(int(kept.sum()), np.shape(x)[1] if np.ndim(x) == 2 else 1)
+    if y.ndim == 2:
+        _require_few_enough_outputs(y, outputs)
     names, kinds, x, features, source, coded = encode(x, names)
     require_same_rows(x=x, y=y)
     rows = slice(None) if kept.all() else kept
-    if np.ptp(y[rows]) == 0:
+    if not np.ptp(y[rows], axis=0).any():
         raise ValueError("y is constant, so there is nothing to predict")
     if not 1e-140 < np.abs(y[rows]).max() < 1e140:
         raise ValueError(f"y is of size {np.nanmax(np.abs(y)):.0e}, and its square is out of range")
     for name, column in zip(names, x.T, strict=True):
+        # One component may well be an input: a field that is seen at some of its points.
         if np.array_equal(column[rows], y[rows]):
             raise ValueError(f"the input {name!r} is the output itself; leave it out")
     return Case(
@@ -63,7 +79,23 @@ def read_case(
         groups=None if groups is None else as_group_codes(groups, len(y))[rows],
         kept=kept,
         labels=labels if hasattr(labels, "name") else range(len(y)),
+        outputs=outputs,
     )
+
+
+def _column_names(table: Any) -> tuple[str, ...] | None:
+    columns = list(getattr(table, "columns", []))
+    return None if columns == list(range(len(columns))) else tuple(map(str, columns))
+
+
+def _require_few_enough_outputs(y: Array, names: tuple[str, ...] | None) -> None:
+    k = y.shape[1]
+    if k > MAX_COMPONENTS:
+        raise ValueError(f"a diagnosis takes at most {MAX_COMPONENTS:,} components of y, not {k:,}")
+    if y.size > MAX_OUTPUT_VALUES:
+        raise ValueError(f"with {k:,} components, pass at most {MAX_OUTPUT_VALUES // k:,} rows")
+    if names and len(set(names)) < k:
+        raise ValueError("two columns of y have the same name; rename one")
 
 
 def require_within_limits(rows: int, inputs: int) -> None:

@@ -12,7 +12,14 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from course_lib._internal.arrays import Array, as_columns, as_pairs, as_vector, require_same_rows
+from course_lib._internal.arrays import (
+    Array,
+    as_columns,
+    as_outputs,
+    as_pairs,
+    as_vector,
+    require_same_rows,
+)
 from course_lib._internal.columns import Column, as_floats, learn_column
 
 Style = Literal["linear", "rich"]
@@ -145,29 +152,31 @@ def _is_whole(x: Any) -> bool:
     return type(x) is np.ndarray and x.dtype.kind in "fiub" and bool(np.isfinite(x).all())
 
 
-def outputs_with_gaps(y: Any, name: str = "y") -> Array:
-    """One number per row, with NaN for a missing one."""
-    if _is_whole(y):
-        return as_vector(y, name).copy()
+def outputs_with_gaps(y: Any, name: str = "y", *, several: bool = False) -> Array:
+    """One number per row, or with `several` any number of them, with NaN for a missing one."""
+    if _is_whole(y) or np.ndim(y) > 2:
+        return (as_outputs if several else as_vector)(y, name).copy()
     frame = as_frame(y)
+    if several and frame.shape[1] > 1:
+        return np.column_stack([as_floats(c, f"{label!r} in {name}") for label, c in frame.items()])
     if frame.shape[1] != 1:
         raise ValueError(f"{name} must have one number per row, but its shape is {frame.shape}")
     return as_floats(frame.iloc[:, 0], name)
 
 
-def complete_pairs(x: Any, y: Any) -> tuple[Any, Array]:
+def complete_pairs(x: Any, y: Any, *, several: bool = False) -> tuple[Any, Array]:
     """Inputs and outputs for a fit. Arrays must be whole; a frame loses its rows with no output."""
     if not is_frame(x):
-        return as_pairs(x, y)
-    x, y = complete_rows(x, y)
-    return x, as_vector(y, "y")
+        return as_pairs(x, y, several=several)
+    x, y = complete_rows(x, y, several=several)
+    return x, as_outputs(y)
 
 
-def complete_rows(x: Any, y: Any, *others: Any) -> list[Any]:
+def complete_rows(x: Any, y: Any, *others: Any, several: bool = False) -> list[Any]:
     """A frame's rows that have an output, with those of y and of any other column that is given."""
     if not is_frame(x):
         return [x, y, *others]
-    x, y = x if hasattr(x, "iloc") else as_frame(x), outputs_with_gaps(y)
+    x, y = x if hasattr(x, "iloc") else as_frame(x), outputs_with_gaps(y, several=several)
     columns = [None if other is None else np.asarray(other) for other in others]
     require_same_rows(x=x, y=y)
     known = has_output(y)
@@ -176,9 +185,14 @@ def complete_rows(x: Any, y: Any, *others: Any) -> list[Any]:
     return [x[known], y[known], *rest]
 
 
+def is_known(y: Array) -> np.ndarray:
+    """Marks the rows whose output has no gap."""
+    return np.isnan(y).reshape(len(y), -1).sum(axis=1) == 0
+
+
 def has_output(y: Array) -> np.ndarray:
     """Marks the rows to keep, and says how many are not."""
-    known = ~np.isnan(y)
+    known = is_known(y)
     if not known.any():
         raise ValueError("y is missing in every row")
     if not known.all():

@@ -10,13 +10,22 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from course_lib._internal.arrays import Array
-from course_lib._internal.cases import require_thresholds
+from course_lib._internal.cases import read_case, require_thresholds
 from course_lib._internal.html import render
+from course_lib._internal.tables import Table
 from course_lib._internal.wording import headline
-from course_lib.diagnostics._machinery.evidence import gather_evidence
+from course_lib.diagnostics._machinery.evidence import evidence_in
+from course_lib.diagnostics._machinery.part_wording import (
+    part_summary,
+    reading,
+    structured,
+    where_to_improve,
+)
 from course_lib.diagnostics._machinery.shape import describe_noise
 from course_lib.diagnostics._machinery.trend import Trend
+from course_lib.diagnostics._machinery.vector_evidence import Pieces, gather_vector_evidence
 from course_lib.diagnostics.verdict import Diagnosis
+from course_lib.fitting._machinery.shared_learners import leading
 
 PAGE = """\
 <div class="course-report tex2jax_ignore mathjax_ignore">
@@ -24,8 +33,7 @@ PAGE = """\
 {% if report.notes %}<p>{{ report.notes | join(" ") }}</p>{% endif %}
 {{ report.summary()._repr_html_() | safe }}
 <img src="data:image/png;base64,{{ image }}" width="710" style="max-width: 100%; height: auto"
- alt="The residual against {{ report.trend.name }}; the removable share against its limit; and the
- floor, {{ "{}".format(report.floor) }}, against the tolerance."></div>"""
+ alt="{{ report.caption }}"></div>"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +60,7 @@ class Report(Diagnosis):
     def better_prediction(self) -> Array:
         """The challenger's prediction for each row that was given, made without that row."""
         case = self.evidence.case
-        prediction = np.full(len(case.kept), np.nan)
+        prediction = np.full((len(case.kept), *case.y.shape[1:]), np.nan)
         prediction[case.kept] = case.y - self.residual + self.evidence.correction
         return prediction
 
@@ -60,6 +68,8 @@ class Report(Diagnosis):
     def shape(self) -> list[str]:
         """What the challenger's residual surely has: a changing spread, or two modes."""
         case, noise = self.evidence.case, self.residual - self.evidence.correction
+        if noise.ndim == 2:
+            return []
         some = self.evidence.units.shuffled[:20_000]
         columns = dict(zip(case.names, self.x[some].T, strict=True))
         return describe_noise(noise[some], columns | {"the prediction": (case.y - noise)[some]})
@@ -96,7 +106,16 @@ class Report(Diagnosis):
         """The residual along the input with the most structure, or else along the first."""
         case = self.evidence.case
         axis = next((found.inputs[0] for found in self.directions if found.inputs), 0)
-        return Trend.along(case.names[axis], case.kinds[axis], self.x[:, axis], self.residual)
+        r = self.residual if self.residual.ndim == 1 else leading(self.residual, 1)[:, 0]
+        return Trend.along(case.names[axis], case.kinds[axis], self.x[:, axis], r)
+
+    @property
+    def caption(self) -> str:
+        """What the figure shows."""
+        return (
+            f"The residual against {self.trend.name}; the removable share against its limit; "
+            f"and the floor, {self.floor}, against the tolerance."
+        )
 
     def figure(self) -> Any:
         """The residual, the removable share and the floor, side by side."""
@@ -111,6 +130,66 @@ class Report(Diagnosis):
         return render(PAGE, report=self, image=b64encode(self.figure().png()).decode())
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class VectorReport(Report):
+    """A report on an output with k components. Its error and its floor are means over them.
+
+    Parameters
+    ----------
+    evidence, tolerance, epsilon, x, residual
+        As for `Report`.
+    pieces : Pieces
+        The evidence in each component, and in each wavenumber of a field.
+    """
+
+    pieces: Pieces
+    caption = "The error and the floor in each part of the output."
+
+    @cached_property
+    def components(self) -> dict[Any, Diagnosis]:
+        """A diagnosis of each, with its own `floor`, under its column's name or number."""
+        return {j: Diagnosis(e, None, self.epsilon) for j, e in self.pieces.components.items()}
+
+    @cached_property
+    def wavenumbers(self) -> dict[int, Diagnosis]:
+        """The same for each wavenumber of a field. Their errors add up to the whole."""
+        return {q: Diagnosis(e, None, self.epsilon) for q, e in self.pieces.wavenumbers.items()}
+
+    @cached_property
+    def structure(self) -> bool | None:
+        """A field is judged whole. Other components may differ in units, so each one counts."""
+        whole = Diagnosis(self.evidence, self.tolerance, self.epsilon).structure
+        if whole or self.pieces.grid or self.evidence.wild or self.evidence.seen_before:
+            return whole
+        each = [part.structure for part in self.components.values()]
+        return any(each) or (None if None in each else False)
+
+    @property
+    def where(self) -> dict[str, list[Any]]:
+        """The "components" and the "wavenumbers" that surely hold structure, the most first."""
+        return structured(self)
+
+    @property
+    def action(self) -> str:
+        """What to do next, and where."""
+        return where_to_improve(self)
+
+    @property
+    def notes(self) -> list[str]:
+        """What was done with the rows, and how the components were read."""
+        return [*super().notes, *reading(self)]
+
+    def summary(self) -> Table:
+        """The measurements, in all and by part."""
+        return part_summary(self)
+
+    def figure(self) -> Any:
+        """The error and the floor, by component and by wavenumber."""
+        from course_lib.figures import floors_by_part
+
+        return floors_by_part(self)
+
+
 def diagnose(
     x: Any,
     y: ArrayLike,
@@ -121,6 +200,7 @@ def diagnose(
     groups: ArrayLike | None = None,
     names: Sequence[str] | None = None,
     time_series: bool | None = None,
+    field: bool | tuple[int, ...] | None = None,
     cache: bool = False,
 ) -> Report:
     r"""Has this predictor reached the conditional mean, and is its error acceptable? (Chapter 4.)
@@ -137,8 +217,9 @@ def diagnose(
     ----------
     x : array, (n,) or (n, d), or a data frame
         Rows that the model was not fitted to. They may hold text, dates and gaps.
-    y : array, (n,)
-    prediction : array, (n,), optional
+    y : array, (n,) or (n, k)
+        With k components the result is a `VectorReport` (chapter 14).
+    prediction : array of the same shape, optional
         Without it, the model is a stack of stock learners, and every row is judged out of fold.
     tolerance : float, optional
         The mean squared error that the task can accept. Without it, the report says which
@@ -151,6 +232,9 @@ def diagnose(
         Of the inputs. A data frame has its own.
     time_series : bool, optional
         Are the rows in time order? Without `groups`, the residual decides by default.
+    field : bool or tuple of int, optional
+        Is each row of y a field on a periodic grid? Give True, or the grid's shape, to get the
+        floor by wavenumber. By default the data decide.
     cache : bool
         Keep the challenger's predictions on disk, so that the same call later is quick.
 
@@ -164,7 +248,9 @@ def diagnose(
     III 0.3
     """
     require_thresholds(tolerance, epsilon)
-    evidence = gather_evidence(
-        x, y, prediction, groups, names, time_series=time_series, cache=cache
-    )
-    return Report(evidence, tolerance, epsilon, evidence.case.x, evidence.residual)
+    case = read_case(x, y, prediction, groups, names)
+    if case.y.ndim == 2 or field:
+        evidence, pieces = gather_vector_evidence(case, field, time_series, cache)
+        return VectorReport(evidence, tolerance, epsilon, case.x, evidence.residual, pieces)
+    evidence = evidence_in(case, time_series, cache)
+    return Report(evidence, tolerance, epsilon, case.x, evidence.residual)

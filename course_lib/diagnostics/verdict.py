@@ -215,8 +215,8 @@ class Diagnosis(Summarised):
     def _is_surely_large(self) -> bool:
         """Is a lower bound too large, for all the probes, for neighbours, or for one probe?"""
         evidence = self.evidence
-        together = evidence.joint.interval(evidence.z(FALSE_ALARM)).low
-        z_local = evidence.z(FALSE_ALARM / max(len(evidence.grids), 1))
+        together = evidence.joint.interval(evidence.z(self._false_alarm)).low
+        z_local = evidence.z(self._false_alarm / max(len(evidence.grids), 1))
         local = max((grid.share.interval(z_local).low for grid in evidence.grids), default=0)
         alone = max((d.interval(self._z_direction).low for d in evidence.directions), default=0)
         return max(together, local, self._sure_gain) > self.limit or alone > self.epsilon
@@ -228,7 +228,7 @@ class Diagnosis(Summarised):
     def _is_beaten(self) -> bool:
         """Is the challenger's correction a direction that surely holds more than ε?"""
         result = self.evidence.challenge
-        least = result.agreement - self.evidence.z(FALSE_ALARM) * result.agreement_error
+        least = result.agreement - self.evidence.z(self._false_alarm) * result.agreement_error
         needed = min(self.epsilon, self.limit)
         agrees = result.gain > needed and least > np.sqrt(needed)
         return bool(agrees or self._sure_gain > self.limit)
@@ -244,7 +244,7 @@ class Diagnosis(Summarised):
         result = self.evidence.challenge
         if self.evidence.groups < FEWEST_GROUPS:
             return 0.0
-        return result.gain - self.evidence.z(FALSE_ALARM) * result.gain_error
+        return result.gain - self.evidence.z(self._false_alarm) * result.gain_error
 
     @cached_property
     def _seen(self) -> Interval:
@@ -277,10 +277,14 @@ class Diagnosis(Summarised):
         unseen_tail = 1 + UNSEEN_TAIL * self.evidence.concentration
         return Interval(mean_square, mean_square / margin, mean_square * margin * unseen_tail)
 
+    @property
+    def _false_alarm(self) -> float:
+        return FALSE_ALARM / self.evidence.tests
+
     @cached_property
     def _z(self) -> float:
         return self.evidence.z(TAIL)
 
     @cached_property
     def _z_direction(self) -> float:
-        return self.evidence.z(FALSE_ALARM / max(2 * len(self.evidence.directions), 1))
+        return self.evidence.z(self._false_alarm / max(2 * len(self.evidence.directions), 1))

@@ -20,6 +20,7 @@ from course_lib.figures.dynamics import (
     seeds_against_paper,
     space_time,
 )
+from course_lib.figures.parts import floors_by_part
 from course_lib.figures.scores import diagnosis, errors_by_degree, probes, r_squared_by_degree
 
 __all__ = [
@@ -36,6 +37,7 @@ __all__ = [
     "energies",
     "errors_by_degree",
     "fits",
+    "floors_by_part",
     "forecasts",
     "histograms",
     "joint_and_slices",

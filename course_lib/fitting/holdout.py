@@ -31,7 +31,7 @@ def out_of_fold(x: ArrayLike, y: ArrayLike, degree: int, folds: ArrayLike) -> Ar
     Parameters
     ----------
     x : array, (n,) or (n, d)
-    y : array, (n,)
+    y : array, (n,) or (n, k)
     degree : int
     folds : array, (n,)
         The label of each row's fold.
@@ -44,7 +44,7 @@ def out_of_fold(x: ArrayLike, y: ArrayLike, degree: int, folds: ArrayLike) -> Ar
     """
     x, y, known = _table(x, y)
     codes = as_group_codes(folds, len(y))
-    prediction = np.empty(len(y))
+    prediction = np.empty(y.shape)
     for fold in np.unique(codes):
         held = codes == fold
         train = known & ~held
@@ -90,7 +90,7 @@ def fit_and_hold_out(
     Parameters
     ----------
     x : array, (n,) or (n, d)
-    y : array, (n,)
+    y : array, (n,) or (n, k)
     groups : array, (n,), optional
         Rows with one label stay on one side of the split.
     seed : int or numpy.random.Generator
@@ -120,9 +120,9 @@ def fit_and_hold_out(
 def _table(x: Any, y: ArrayLike) -> tuple[Any, Array, np.ndarray]:
     """All the rows, and which of them have an output."""
     if not is_frame(x):
-        x, y = as_pairs(x, y)
+        x, y = as_pairs(x, y, several=True)
         return x, y, np.full(len(y), True)
-    x, y = as_frame(x), outputs_with_gaps(y)
+    x, y = as_frame(x), outputs_with_gaps(y, several=True)
     require_same_rows(x=x, y=y)
     return x, y, has_output(y)
 
@@ -131,13 +131,13 @@ def _units(x: Array, y: Array, groups: ArrayLike | None) -> Indices:
     """Number the groups or, with none, the rows in sorted order."""
     if groups is not None:
         return as_group_codes(groups, len(y))
-    return np.argsort(np.lexsort((y, *x.T)))
+    return np.argsort(np.lexsort(np.c_[y, x].T))
 
 
 def _training_rows(x: Array, y: Array, place: Indices, allowed: np.ndarray) -> Indices:
     """In an order that is not the table's own. Too many are thinned evenly across the groups."""
     rows = np.flatnonzero(allowed)
-    rows = rows[np.lexsort((y[rows], *x[rows].T, place[rows]))]
+    rows = rows[np.lexsort(np.c_[y, x, place][rows].T)]
     thinned = rows[:: ceil(len(rows) / MAX_TRAINING_ROWS)]
     if np.ptp(place[thinned]) == 0:  # cross-validation needs a second group
         return np.append(thinned, rows[-1])

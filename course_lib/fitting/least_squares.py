@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from course_lib._internal.arrays import Array
+from course_lib._internal.arrays import Array, require_same_shape
 from course_lib._internal.frames import complete_pairs
 from course_lib._internal.threads import single_threaded
 from course_lib.bases import Basis, Box
@@ -29,7 +29,7 @@ class Fit:
     degree : int
     features : function of x
         It gives one column for each :math:`\varphi_j`.
-    coefficients : array
+    coefficients : array, (terms,) or (terms, k)
         The :math:`\beta_j`. They belong to the features, which are seldom plain powers of x. For
         the intercept and the slope, use `polynomial`.
 
@@ -50,18 +50,28 @@ class Fit:
     coefficients: Array
 
     def predict(self, x: ArrayLike) -> Array:
-        """f(x), for inputs (n,) or (n, d)."""
+        """f(x), for inputs (n,) or (n, d). It is (n, k) if y was."""
         return self.features(x) @ self.coefficients
+
+    def component(self, j: int) -> "Fit":
+        """The fit to column j of y alone."""
+        columns = self.coefficients.reshape(len(self.coefficients), -1)
+        return Fit(self.degree, self.features, columns[:, j])
 
     @property
     def polynomial(self) -> Polynomial:
         """The same predictor, in powers of x."""
         if not is_polynomial(self.features):
             raise ValueError("this fit is not a polynomial; its coefficients belong to its basis")
+        if self.coefficients.ndim == 2:
+            raise ValueError("each component of y has its own: use fit.component(j).polynomial")
         return expand(self.features, self.coefficients)
 
     def __repr__(self) -> str:
         terms = len(self.coefficients)
+        if self.coefficients.ndim == 2:
+            k = self.coefficients.shape[1]
+            return f"Fit(degree {self.degree}, with {terms} coefficients for each of {k} outputs)"
         if is_polynomial(self.features) and terms <= MOST_TERMS_SHOWN:
             polynomial = self.polynomial
             if np.isfinite(polynomial.coefficients).all():
@@ -79,7 +89,7 @@ def fit_basis(x: ArrayLike, y: ArrayLike, basis: Basis, degree: int) -> Fit:
     ----------
     x : array, (n,) or (n, d)
         Its range is mapped to [-1, 1].
-    y : array, (n,)
+    y : array, (n,) or (n, k)
     basis : function of (x, degree)
         One from `course_lib.bases`, or your own.
     degree : int
@@ -92,7 +102,7 @@ def fit_basis(x: ArrayLike, y: ArrayLike, basis: Basis, degree: int) -> Fit:
     >>> abs(fit.coefficients).round(1)  # the mean is sin 2πx, the fourth function over √2
     array([0. , 0. , 0. , 0.7])
     """
-    x, y = complete_pairs(x, y)
+    x, y = complete_pairs(x, y, several=True)
     features = BasisInBox(basis, degree, Box.around(x))
     beta, _, rank, _ = np.linalg.lstsq(features(x), y)
     if rank < len(beta):
@@ -112,7 +122,8 @@ def fit_polynomial(x: ArrayLike, y: ArrayLike, degree: int) -> Fit:
     ----------
     x : array, (n,) or (n, d)
         On any scale.
-    y : array, (n,)
+    y : array, (n,) or (n, k)
+        Squared loss adds up over the components, so each is fitted as if it were alone.
     degree : int
         The total degree, :math:`p`.
 
@@ -146,9 +157,12 @@ class DegreePath:
         return np.array([Q[:, : len(fit.coefficients)] @ fit.coefficients for fit in self.fits])
 
     def mean_squared_errors(self, x: ArrayLike, y: ArrayLike) -> Array:
-        """The mean squared error of each degree on these pairs."""
-        x, y = complete_pairs(x, y)
-        return np.mean((y - self.predict(x)) ** 2, axis=1)
+        """The mean squared error of each degree on these pairs, over all components of y."""
+        x, y = complete_pairs(x, y, several=True)
+        predictions = self.predict(x)
+        require_same_shape(y, predictions[0])
+        squares = (y - predictions) ** 2
+        return squares.reshape(len(self), -1).mean(axis=1)
 
 
 @single_threaded
@@ -163,7 +177,7 @@ def fit_degree_path(x: ArrayLike, y: ArrayLike, max_degree: int) -> DegreePath:
     Parameters
     ----------
     x : array, (n,) or (n, d)
-    y : array, (n,)
+    y : array, (n,) or (n, k)
     max_degree : int
 
     Examples
@@ -176,17 +190,17 @@ def fit_degree_path(x: ArrayLike, y: ArrayLike, max_degree: int) -> DegreePath:
     >>> path[2]
     Fit(-1 + 3 x^2)
     """
-    x, y = complete_pairs(x, y)
+    x, y = complete_pairs(x, y, several=True)
     polynomials, Q = orthonormalise(x, max_degree)
-    centred = y - y.mean()
+    centred = y - y.mean(axis=0)
     beta = Q.T @ centred / len(y)
-    drift = np.abs((polynomials(x) - Q) @ beta).max()
-    if not drift <= ACCURACY * np.abs(centred).max():
+    drift = np.abs((polynomials(x) - Q) @ beta).max(axis=0)
+    if not np.all(drift <= ACCURACY * np.abs(centred).max(axis=0)):
         raise ValueError(
             f"degree {max_degree} cannot be evaluated accurately on these inputs, because a few "
             "lie far from the rest; lower the degree, or transform x (take logarithms, say)"
         )
-    beta[0] += y.mean()
+    beta[0] += y.mean(axis=0)
     fits = []
     for degree in range(max_degree + 1):
         features = polynomials.up_to(degree)

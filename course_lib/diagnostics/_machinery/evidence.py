@@ -1,11 +1,9 @@
 """Everything that a verdict needs to know about a residual, measured once."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy import special
 
 from course_lib._internal.arrays import Array
@@ -55,6 +53,7 @@ class Evidence:
     overfits: bool  # does the challenger gain by smoothing the predictions?
     seen_before: bool  # do the predictions seem to have been fitted to these rows?
     wild: str  # names the few rows that hold most of the error, if some do
+    tests: int = 1  # how many verdicts, on the parts of one output, share the chance of an alarm
 
     def z(self, tail: float) -> float:
         """The t quantile that leaves this much in the upper tail."""
@@ -74,18 +73,15 @@ class Evidence:
         )
 
 
-@single_threaded
 def gather_evidence(
-    x: Any,
-    y: ArrayLike,
-    prediction: ArrayLike | None,
-    groups: ArrayLike | None = None,
-    names: Sequence[str] | None = None,
-    *,
-    time_series: bool | None = None,
-    cache: bool = False,
+    x: Any, y: Any, prediction: Any, groups: Any = None, *, cache: bool = False
 ) -> Evidence:
-    case = read_case(x, y, prediction, groups, names)
+    return evidence_in(read_case(x, y, prediction, groups, None), None, cache)
+
+
+@single_threaded
+def evidence_in(case: Case, time_series: bool | None, cache: bool) -> Evidence:
+    """For one output."""
     y, model = case.y, case.prediction
     pilot = less_trends(case.features, y) if model is None else residual_of(y, model)
     units = find_units(case.x, y, pilot, case.groups, time_series)
@@ -96,12 +92,9 @@ def gather_evidence(
         if not units.blocks:  # a better residual may show a memory that the first one hid
             units = find_units(case.x, y, y - model, case.groups, time_series)
     residual = residual_of(y, model)
-    if case.prediction is None:  # the model is the challenger
-        seen_before, correction = False, np.zeros(len(y))
-    elif seen_before := seems_fitted_to_these_rows(rows, residual, y - unaided):
-        correction = unaided - model
-    else:
-        correction = correction_to(model, unaided, rows)
+    seen_before, correction = False, np.zeros(len(y))
+    if case.prediction is not None:  # or else the model is the challenger
+        seen_before, correction = try_to_beat(model, residual, unaided, rows)
     result = challenge(residual, correction, units.code)
 
     some = units.shuffled[:MOST_PROBED]
@@ -109,8 +102,7 @@ def gather_evidence(
     inputs = [Ranked.of(name, c[some], r) for name, c in zip(case.names, case.x.T, strict=True)]
     joint, directions = probe_jointly(inputs, r, code, [kind is Category for kind in case.kinds])
 
-    squares, deviations = _unit_length(residual) ** 2, _unit_length(y - y.mean()) ** 2
-    excess = squares - squares.mean()
+    squares = _unit_length(residual) ** 2
     wild = wild_rows(residual)
     labels = [case.labels[i] for i in np.flatnonzero(case.kept)[wild]]
     notable = result.gain > NOTABLE_GAIN
@@ -120,9 +112,7 @@ def gather_evidence(
         groups=units.count,
         mean_square=float(np.mean(residual**2)),
         variance=float(y.var()),
-        mean_square_error=float(np.linalg.norm(np.bincount(units.code, excess))),
-        unexplained_error=float(np.linalg.norm(np.bincount(units.code, squares - deviations))),
-        concentration=float(np.partition(excess, -2)[-2:].sum()),
+        **sampling_errors(residual, y - y.mean(), units),
         joint=joint,
         directions=tuple(directions),
         grids=compare_neighbours(inputs, r, code),
@@ -133,6 +123,24 @@ def gather_evidence(
         seen_before=seen_before,
         wild=describe_wild_rows(labels, y[wild], squares[wild].sum()) if labels else "",
     )
+
+
+def try_to_beat(model: Array, residual: Array, unaided: Array, rows: Rows) -> tuple[bool, Array]:
+    """Whether the model seems to have seen these rows, and the challenger's correction to it."""
+    if seems_fitted_to_these_rows(rows, residual, rows.y - unaided):
+        return True, unaided - model
+    return False, correction_to(model, unaided, rows)
+
+
+def sampling_errors(residual: Array, deviation: Array, units: Units) -> dict[str, Any]:
+    """Three fields of `Evidence`, from the size of each row's residual and of its y − mean."""
+    squares, deviations = _unit_length(residual) ** 2, _unit_length(deviation) ** 2
+    excess = squares - squares.mean()
+    return {
+        "mean_square_error": float(np.linalg.norm(np.bincount(units.code, excess))),
+        "unexplained_error": float(np.linalg.norm(np.bincount(units.code, squares - deviations))),
+        "concentration": float(np.partition(excess, -2)[-2:].sum()),
+    }
 
 
 def _unit_length(values: Array) -> Array:

@@ -8,13 +8,14 @@ import numpy as np
 from course_lib._internal.arrays import Array, Indices
 from course_lib.cache import cached, fingerprint
 from course_lib.fitting._machinery.cross_fitting import FEW_FEATURES, cross_fit
+from course_lib.fitting._machinery.shared_learners import cross_fit_together
 from course_lib.fitting._machinery.smoother import cross_fit_curves
 from course_lib.fitting._machinery.units import Units
 from course_lib.fitting.stack import blend
 
 MOST_WEIGHT = 2  # or a faint trace of each output in its prediction could be magnified to a leak
-REMEMBERED = 32  # tables of up to REMEMBERED_ROWS, so that the next model is judged at once
-REMEMBERED_ROWS = 100_000
+REMEMBERED = 32  # tables of up to REMEMBERED_VALUES, so that the next model is judged at once
+REMEMBERED_VALUES = 300_000  # of y
 
 _recent: dict[str, Array] = {}
 
@@ -23,7 +24,7 @@ class Rows(NamedTuple):
     """A table, encoded. `coded` are the columns of X that number a category's levels."""
 
     X: Array
-    y: Array
+    y: Array  # (n,), or (n, k) with no constant column
     units: Units
     coded: Sequence[int]
 
@@ -33,15 +34,20 @@ def unaided_prediction(rows: Rows, on_disk: bool) -> Array:
     X, y, units, coded = rows
 
     def compute() -> dict[str, Array]:
-        target = (y - y.mean()) / y.std()
-        _, predictions = cross_fit(X, target, units, coded, keep=False)
-        return {"prediction": y.mean() + y.std() * _best_of(predictions, target, units.fold)}
+        centre, spread = y.mean(axis=0), y.std(axis=0)
+        target = (y - centre) / spread
+        if y.ndim == 1:
+            best = _best_of(cross_fit(X, target, units, coded, keep=False)[1], target, units.fold)
+        else:
+            pairs = zip(cross_fit_together(X, target, units, coded), target.T, strict=True)
+            best = np.column_stack([_best_of(*pair, units.fold) for pair in pairs])
+        return {"prediction": centre + spread * best}
 
     key = fingerprint(X, y, units.code, units.fold, units.shuffled, np.array(coded))
     found = _recent.get(key)
     if found is None:
         found = (cached(("unaided", key), compute) if on_disk else compute())["prediction"]
-    if len(y) <= REMEMBERED_ROWS:
+    if y.size <= REMEMBERED_VALUES:
         _recent[key] = found
         for oldest in list(_recent)[:-REMEMBERED]:
             del _recent[oldest]
@@ -56,18 +62,24 @@ def correction_to(prediction: Array, unaided: Array, rows: Rows) -> Array:
     those would give away each held-out row's own output.
     """
     X, y, units, _ = rows
-    size = np.sqrt(np.mean((y - prediction) ** 2))
-    if size == 0:
-        return np.zeros(len(y))
-    r = (y - prediction) / size
+    size = np.sqrt(np.mean((y - prediction) ** 2, axis=0))
+    if not size.all():
+        return np.zeros(y.shape)
+    r, toward = (y - prediction) / size, (unaided - prediction) / size
+    if y.ndim == 2:
+        each = zip(r.T, toward.T, cross_fit_together(X, r, units, is_residual=True), strict=True)
+        return size * np.column_stack([_best_step(a, np.c_[b, c], units.fold) for a, b, c in each])
     if X.shape[1] <= FEW_FEATURES:
         learned = [cross_fit_curves(column, r, units.fold)[1] for column in X.T]
     else:
         learned = list(cross_fit(X, r, units, is_residual=True, keep=False)[1].T)
-    corrections = np.column_stack([(unaided - prediction) / size, *learned])
-    weights = blend(corrections, r, units.fold)[0].clip(0, MOST_WEIGHT)
-    blended = np.sum(corrections * weights[units.fold], axis=1)
-    return size * min(blended, corrections[:, 0], key=lambda psi: np.sum((r - psi) ** 2))
+    return size * _best_step(r, np.column_stack([toward, *learned]), units.fold)
+
+
+def _best_step(r: Array, corrections: Array, fold: Indices) -> Array:
+    weights = blend(corrections, r, fold)[0].clip(0, MOST_WEIGHT)
+    blended = np.sum(corrections * weights[fold], axis=1)
+    return min(blended, corrections[:, 0], key=lambda psi: np.sum((r - psi) ** 2))
 
 
 def _best_of(predictions: Array, y: Array, fold: Indices) -> Array:

@@ -19,12 +19,13 @@ def seems_fitted_to_these_rows(rows: Rows, residual: Array, honest_residual: Arr
         return True
     size = np.linalg.norm(honest_residual)
     r, honest = residual / size, honest_residual / size
-    if r @ r >= TOO_GOOD:
+    if np.vdot(r, r) >= TOO_GOOD:
         return False
     # A forest moves each honest prediction part of the way toward its own row's output. What it
     # leaves is then in step with what it took.
     taken = honest - r
-    return r @ taken > IN_STEP * np.linalg.norm(r) * np.linalg.norm(taken) or _repels(rows, r)
+    in_step = np.vdot(r, taken) > IN_STEP * np.linalg.norm(r) * np.linalg.norm(taken)
+    return in_step or _repels(rows, r)
 
 
 def _repels(rows: Rows, r: Array) -> bool:
@@ -37,5 +38,6 @@ def _repels(rows: Rows, r: Array) -> bool:
     )
     asked = np.arange(min(len(some), MOST_ASKED))
     nearest = KDTree(Z).query(Z[asked], k=[2], eps=Z.shape[1] // 5)[1][:, 0]
-    products = (r[asked] * r[nearest])[unit[asked] != unit[nearest]]
+    products = (r[asked] * r[nearest]).reshape(len(asked), -1).sum(axis=1)
+    products = products[unit[asked] != unit[nearest]]
     return bool(products.sum() < -SURE * np.sqrt(2 * products @ products))  # pairs may come twice
