@@ -11,6 +11,7 @@ steps between neighbouring points, which is what a shock is, must be nearer to t
 
 import sys
 import time
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -21,15 +22,19 @@ from course_lib.objectives.conditional import JOINT
 
 ROWS, NEW_ROWS, DRAWS = 4000, 2000, 8
 SEEDS = range(101, 106)
-FIELDS = {"ring": cl.fields.GaussianField(), "burgers": cl.fields.BurgersField()}
+FIELDS = {
+    "ring": cl.fields.GaussianField(),
+    "burgers": cl.fields.BurgersField(),
+    "square": cl.fields.GaussianField(size=32, coarse=4, dimensions=2),
+}
 
 
 def skewness_of_steps(fields):
     return skew(np.roll(fields, -1, axis=-1) - fields, axis=None)
 
 
-def octave_ratios(made, y):
-    return cl.octaves(cl.spectrum(made)) / cl.octaves(cl.spectrum(y))
+def octave_ratios(made, y, dimensions):
+    return cl.octaves(cl.spectrum(made, dimensions)) / cl.octaves(cl.spectrum(y, dimensions))
 
 
 def measure(field, objective, seed):
@@ -46,8 +51,13 @@ def measure(field, objective, seed):
         "variogram": cl.variogram_score(y, draws, np.eye(field.points, k=1)),
         "skewness": skewness_of_steps(draws),
         "true skewness": skewness_of_steps(y),
-        "octaves": octave_ratios(draws, y),
+        "octaves": octave_ratios(draws, y, field.dimensions),
     }
+    if model.scaling.reference:
+        unstretched = replace(model, scaling=replace(model.scaling, reference=None))
+        found["unstretched"] = octave_ratios(
+            unstretched.sample(x, rng, count=2), y, field.dimensions
+        )
     if hasattr(field, "draw"):
         exact = np.stack([field.draw(x, rng) for _ in range(DRAWS)], axis=1)
         found["energy over the truth's"] = found["energy"] / cl.energy_score(y, exact)

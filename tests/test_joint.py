@@ -9,6 +9,7 @@ from scipy import stats
 
 import course_lib as cl
 from course_lib.objectives._machinery import joint_scaling
+from course_lib.objectives._machinery.rows import Rows
 from course_lib.objectives.base import Batch
 from course_lib.objectives.conditional import JOINT, OBJECTIVES
 from course_lib.objectives.joint import JointDiffusion, JointGaussian
@@ -26,7 +27,7 @@ def model(request):
 @pytest.fixture
 def no_stacks(monkeypatch):
     """The stack of learners is most of the time that a few outputs take."""
-    monkeypatch.setattr(joint_scaling, "MOST_STACKED", 0)
+    monkeypatch.setattr(joint_scaling, "FEW_OUTPUTS", 0)
 
 
 def test_outputs_are_the_last_axis(model):
@@ -79,6 +80,7 @@ def test_the_other_objectives_name_those_that_can(objective):
     [
         (Y.reshape(-1, 4, 4), "reshape"),
         (Y[:-1], "rows differ"),
+        (np.c_[Y, np.full(len(Y), np.nan)], "column 16 is missing"),
         (np.ones_like(Y), "constant"),
         (np.c_[X, 2 * X], "exact function"),
         (np.zeros((2, 4097)), "the most is 4,096"),
@@ -95,9 +97,48 @@ def test_a_gap_or_a_stray_in_any_column_costs_only_its_row():
     y[3, 5], y[7, 9] = np.nan, -9999
     with pytest.warns(UserWarning) as said:
         model = cl.fit_conditional("gaussian", X, y, steps=5)
-    assert "no output" in str(said[0].message) and "Row 7 (y = -9999)" in str(said[1].message)
+    assert "no output" in str(said[0].message) and "column 9: Row 7 (y = -9999)" in str(
+        said[1].message
+    )
     clean = cl.fit_conditional("gaussian", *(np.delete(a, [3, 7], 0) for a in (X, Y)), steps=5)
     assert model.sample(X[:3], 0) == pytest.approx(clean.sample(X[:3], 0))
+
+
+@pytest.mark.parametrize("rows", [1, 100])
+def test_a_code_in_every_column_is_named_once(rows):
+    y = Y.copy()
+    y[:rows] = -9999
+    with pytest.warns(UserWarning, match="y = -9999") as said:
+        Rows.of(X, y, None)
+    assert len(said) == 1
+
+
+def test_the_long_tails_of_many_outputs_are_not_strays():
+    assert len(Rows.of(X[:500], np.exp(1.5 * RNG(0).normal(size=(500, 200))), None).y) == 500
+
+
+def test_diffusion_learns_modes_that_only_the_joint_law_shows(no_stacks):
+    rng = RNG(0)
+    y = rng.choice([-1, 1], (1000, 1)) + 0.2 * rng.normal(size=(1000, 2))
+    model = cl.fit_conditional("diffusion", rng.random(1000), y, steps=400)
+    draws = model.sample([0.5], 0, count=2000)[0]
+    assert np.mean(np.abs(draws.mean(axis=1)) < 0.5) < 0.12  # a Gaussian puts 38% there
+    assert np.corrcoef(draws.T)[0, 1] > 0.9
+
+
+def test_the_gaussian_learns_a_correlation_that_changes_with_x(no_stacks):
+    x, (a, b) = np.tile([-1, 1], 500), RNG(0).normal(size=(2, 1000))
+    model = cl.fit_conditional("gaussian", x, np.c_[a, 0.8 * x * a + 0.6 * b], steps=150)
+    found = [np.corrcoef(draws.T)[0, 1] for draws in model.sample([-1, 1], 0, count=2000)]
+    assert found == pytest.approx([-0.8, 0.8], abs=0.08)
+
+
+def test_a_sampler_keeps_the_spectrum_of_shocks_at_any_number_of_levels():
+    x, y = cl.fields.BurgersField(size=32).sample(1000, seed=0)
+    model = cl.fit_conditional("diffusion", x, y, steps=150)
+    for sampler in model, model.with_options(levels=2):
+        ratios = cl.octaves(cl.spectrum(sampler.sample(x, 1, count=2))) / cl.octaves(cl.spectrum(y))
+        assert ratios == pytest.approx(1, abs=0.08)
 
 
 def test_a_frame_with_mixed_units_a_constant_and_a_curved_mean():
@@ -144,13 +185,13 @@ def test_with_the_exact_velocity_the_sampler_draws_the_law():
     mu, s = np.array([0.5, -1]), np.array([0.4, 1.5])
 
     class Exact(JointDiffusion):
-        def velocity(self, theta, u, t, x):
-            cos, sin = np.cos(self.angle(t)), np.sin(self.angle(t))
+        def velocity(self, theta, u, phi, x):
+            cos, sin = np.cos(phi), np.sin(phi)
             gain = cos * sin * (1 - s**2) / (s**2 * cos**2 + sin**2)
             return gain * (u - mu * cos) - mu * sin
 
     x, diffusion = np.zeros((20_000, 1)), Exact()
-    diffusion.start(Batch(x, np.zeros((1, 2)), x, np.array([1.3, 0.3])), RNG(0))
+    diffusion.start(Batch(x, np.zeros((1, 2)), x, 1), RNG(0))
     y = diffusion.draw(None, x, RNG(0))
     assert y.mean(axis=0) == pytest.approx(mu, abs=0.05)
     assert y.std(axis=0) == pytest.approx(s, rel=0.04)

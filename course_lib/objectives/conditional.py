@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from copy import copy
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,7 @@ from course_lib.objectives.diffusion import Diffusion
 from course_lib.objectives.flow import Flow
 from course_lib.objectives.gan import GAN
 from course_lib.objectives.gaussian_network import Gaussian
-from course_lib.objectives.joint import JointDiffusion, JointGaussian, JointSquared
+from course_lib.objectives.joint import JointDiffusion, JointGaussian, JointSquared, JointVAE
 from course_lib.objectives.mixture import Mixture
 from course_lib.objectives.model import LearnedLaw
 from course_lib.objectives.moments import Moments
@@ -44,6 +45,7 @@ OBJECTIVES: dict[str, Callable[..., Objective]] = {
 JOINT: dict[str, Callable[..., Objective]] = {
     "squared": JointSquared,
     "gaussian": JointGaussian,
+    "vae": JointVAE,
     "diffusion": JointDiffusion,
 }
 MOST_PASSES = 300  # over the data: more would only teach a small sample by heart
@@ -158,8 +160,8 @@ def fit_conditional(
     x : array, (n,) or (n, d), or a data frame
         It may hold text, dates and gaps.
     y : array, (n,) or (n, k), or a data frame
-        Both on any scale. Rows with no output are left out, with a warning. "squared", "gaussian"
-        and "diffusion" learn the joint law of k outputs (chapter 14).
+        Both on any scale. Rows with no output are left out, with a warning. "squared", "gaussian",
+        "vae" and "diffusion" learn the joint law of k outputs (chapter 14).
     groups : array, (n,), optional
         Rows with one label are held out together, so the law is the one for a new group.
     seed : int or numpy.random.Generator
@@ -199,7 +201,8 @@ def fit_conditional(
     method = (JOINT if joint else OBJECTIVES)[objective](**options)
     length = _default_steps(method, len(rows.y)) if steps is None else steps
     require_whole(length, "steps", minimum=1)
-    scaling, data, units = (JointScaling if joint else Scaling).learn(rows, number)
+    learn = partial(JointScaling.learn, method) if joint else Scaling.learn
+    scaling, data, units = learn(rows, number)
     theta = method.start(data, rng)
 
     def run() -> dict[str, Array]:
@@ -207,7 +210,7 @@ def fit_conditional(
 
     # A function or a random generator has no repr that says what it will do.
     keyed = cache and all(isinstance(value, int | float) for value in (seed, *options.values()))
-    learned_from = fingerprint(data.x, rows.y, units)
+    learned_from = fingerprint(data.x, data.y, rows.y, units)
     key = ("conditional", objective, learned_from, seed, length, sorted(options.items()))
     result = cached(key, run) if keyed else run()
     if not result["sound"]:

@@ -12,11 +12,21 @@ from typing import Any
 import autograd.numpy as np
 from numpy.random import Generator
 
-from course_lib._internal.arrays import Array, require_whole
-from course_lib.objectives._machinery.wide_network import Joint, new_wide_network, wide_network
-from course_lib.objectives.base import Batch, Likelihood
-from course_lib.objectives.network import log_gaussian, positive
+from course_lib._internal.arrays import Array, require_between, require_whole
+from course_lib.objectives._machinery.wide_network import (
+    Joint,
+    Sampler,
+    new_wide_network,
+    wide_network,
+)
+from course_lib.objectives.base import Batch
+from course_lib.objectives.network import Weights, log_gaussian, positive
 from course_lib.objectives.squared import LATENT
+from course_lib.objectives.vae import VAE
+
+MEAN_WEIGHT = 3
+MOST_LATENT = 8
+CLOCK = np.array([2, 4, 6, 8])  # the network reads the angle from waves of these frequencies
 
 
 class JointSquared(Joint):
@@ -40,7 +50,7 @@ class JointSquared(Joint):
 
 
 @dataclass
-class JointGaussian(Joint, Likelihood):
+class JointGaussian(Joint):
     r"""A network gives the mean, a width for each direction, and a few factors (chapter 14).
 
     .. math:: Y = \mu(x) + s(x) \odot \big(Z + F(x)\,Z'\big)
@@ -53,6 +63,7 @@ class JointGaussian(Joint, Likelihood):
 
     rank: int = 2
     steps = 1200
+    learning_rate = 0.008
 
     def start(self, data: Batch, rng: Generator) -> Any:
         require_whole(self.rank, "rank", minimum=1)
@@ -63,9 +74,17 @@ class JointGaussian(Joint, Likelihood):
         out = wide_network(theta, x).reshape(len(x), 2 + self.rank, -1)
         return out[:, 0], positive(out[:, 1]), out[:, 2:]
 
+    def loss(self, theta: Any, batch: Batch, rng: Generator) -> float:
+        """Likelihood alone would rather widen the law than move μ, so μ pays squared loss too."""
+        mu, s, Ft = self.parts(theta, batch.x)
+        squared = np.sum((batch.unit * (batch.y - mu)) ** 2, axis=1)
+        return np.mean(MEAN_WEIGHT * squared - self.log_q(batch.y, mu, s, Ft))
+
     def log_density(self, theta: Any, y: Array, x: Array) -> Array:
+        return self.log_q(y, *self.parts(theta, x))
+
+    def log_q(self, y: Array, mu: Array, s: Array, Ft: Array) -> Array:
         """The density with no factors, and a correction that needs only the small I + FᵀF."""
-        mu, s, Ft = self.parts(theta, x)
         small = np.eye(self.rank) + Ft @ np.swapaxes(Ft, 1, 2)
         along = Ft @ ((y - mu) / s)[:, :, None]
         explained = np.sum(along * np.linalg.solve(small, along), axis=(1, 2))
@@ -78,12 +97,32 @@ class JointGaussian(Joint, Likelihood):
         return mu + s * (rng.normal(size=mu.shape) + shared[:, 0])
 
 
+class JointVAE(Sampler, VAE):
+    """The autoencoder of chapter 9, with several numbers in z, and its bound summed (chapter 14).
+
+    The decoder's noise is independent in each direction, so z must carry all that joins them.
+    """
+
+    steps = 2000
+
+    def start(self, data: Batch, rng: Generator) -> Any:
+        require_between(self.warm_up, "warm_up", 0, 1)
+        k = data.y.shape[1]
+        self.latent = min(k, MOST_LATENT)
+        encoder = new_wide_network(data, k, 2 * self.latent, rng)
+        return [encoder, new_wide_network(data, self.latent, 2 * k, rng)]
+
+    def gaussian(self, weights: Weights, x: Array, given: Array) -> tuple[Array, Array]:
+        mean, raw = np.split(wide_network(weights, x, given), 2, axis=1)
+        return mean, positive(raw)
+
+
 @dataclass
-class JointDiffusion(Joint):
+class JointDiffusion(Sampler):
     r"""Denoising, written so that a Gaussian law needs no network (chapter 14).
 
-    Add noise of size :math:`\sigma` to a direction whose spread is :math:`s`, and scale the sum to
-    variance 1. That turns Y toward Z by the angle :math:`\varphi = \arctan(\sigma / s)`:
+    Add noise of size :math:`\sigma`, and scale the sum to variance 1. That turns Y toward the noise
+    Z by the angle :math:`\varphi = \arctan\sigma`:
 
     .. math:: U = Y \cos\varphi + Z \sin\varphi, \qquad V = Z \cos\varphi - Y \sin\varphi
 
@@ -98,36 +137,31 @@ class JointDiffusion(Joint):
     """
 
     levels: int = 16
-    steps = 5000
+    steps = 3000
     least_steps = 1500
 
     def start(self, data: Batch, rng: Generator) -> Any:
         require_whole(self.levels, "levels", minimum=1)
-        self.spread = np.sqrt(data.unit)
-        return new_wide_network(data, data.y.shape[1] + 4, 2 * data.y.shape[1], rng)
+        self.directions = data.y.shape[1]
+        return new_wide_network(data, self.directions + len(CLOCK), 2 * self.directions, rng)
 
-    def angle(self, t: Array) -> Array:
-        """φ for each direction, as t goes from 0, no noise, to 1, nothing else."""
-        return np.arctan(np.tan(t * np.pi / 2) / self.spread)
-
-    def velocity(self, theta: Any, u: Array, t: Array, x: Array) -> Array:
+    def velocity(self, theta: Any, u: Array, phi: Array, x: Array) -> Array:
         """v. The network gives a shift and a gain, since u often needs only rescaling."""
-        clock = np.cos(np.pi * t * np.arange(1, 5))
-        out = wide_network(theta, x, u, 2 * clock)
-        return out[:, : u.shape[1]] + out[:, u.shape[1] :] * u
+        shift, gain = np.split(wide_network(theta, x, u, 2 * np.cos(CLOCK * phi)), 2, axis=1)
+        return shift + gain * u
 
     def loss(self, theta: Any, batch: Batch, rng: Generator) -> float:
-        t, z = rng.random((len(batch.y), 1)), rng.normal(size=batch.y.shape)
-        phi = self.angle(t)
+        phi = rng.uniform(0, np.pi / 2, (len(batch.y), 1))
+        z = rng.normal(size=batch.y.shape)
         u = batch.y * np.cos(phi) + z * np.sin(phi)
         v = z * np.cos(phi) - batch.y * np.sin(phi)
-        return np.sum((v - self.velocity(theta, u, t, batch.x)) ** 2) / len(v)
+        return np.sum((v - self.velocity(theta, u, phi, batch.x)) ** 2) / len(v)
 
     def draw(self, theta: Any, x: Array, rng: Generator) -> Array:
         """Each step carries v on to its own middle, by the change since the step before."""
-        u, before = rng.normal(size=(len(x), len(self.spread))), None
-        for t, lower in pairwise(np.linspace(1, 0, self.levels + 1)):
-            v = self.velocity(theta, u, np.full((len(x), 1), t), x)
+        u, before = rng.normal(size=(len(x), self.directions)), None
+        for phi, lower in pairwise(np.linspace(np.pi / 2, 0, self.levels + 1)):
+            v = self.velocity(theta, u, np.full((len(x), 1), phi), x)
             midway = v if before is None else v + (v - before) / 2
-            u, before = u + (self.angle(lower) - self.angle(t)) * midway, v
+            u, before = u + (lower - phi) * midway, v
         return u

@@ -41,6 +41,7 @@ class VAE(Objective):
     warm_up: float = 0.4
     steps = 4000
     least_steps = 1500
+    latent = 1  # how many numbers make up z
 
     def start(self, data: Batch, rng: Generator) -> Any:
         require_between(self.warm_up, "warm_up", 0, 1)
@@ -54,10 +55,12 @@ class VAE(Objective):
     def loss(self, theta: Any, batch: Batch, rng: Generator) -> float:
         encoder, decoder = theta
         c, w = self.gaussian(encoder, batch.x, batch.y)
-        z = c + w * rng.normal(size=batch.y.shape)
+        z = c + w * rng.normal(size=c.shape)
         reconstruction = log_gaussian(batch.y, *self.gaussian(decoder, batch.x, z))
         kl = (c**2 + w**2 - 1) / 2 - np.log(w)
-        return -np.mean(reconstruction - self.kl_weight(batch.progress) * kl)
+        return -np.mean(
+            reconstruction.sum(axis=1) - self.kl_weight(batch.progress) * kl.sum(axis=1)
+        )
 
     def kl_weight(self, progress: float) -> float:
         if progress >= self.warm_up:
@@ -66,6 +69,6 @@ class VAE(Objective):
 
     def draw(self, theta: Any, x: Array, rng: Generator) -> Array:
         _, decoder = theta
-        z = rng.normal(size=(len(x), 1))
+        z = rng.normal(size=(len(x), self.latent))
         mu, s = self.gaussian(decoder, x, z)
         return rng.normal(mu, s)

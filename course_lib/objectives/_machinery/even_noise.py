@@ -52,10 +52,11 @@ class EvenVectors:
     def __init__(self, points: int) -> None:
         self.points, self.used = points, 0
 
-    def normal(self, size: tuple[int, ...]) -> Array:
-        first, self.used = self.used, self.used + int(np.prod(size[1:]))
+    def normal(self, loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Array:
+        shape = size or np.shape(loc)
+        first, self.used = self.used, self.used + int(np.prod(shape[1:]))
         z = _normal_points(self.points, self.used)[:, first:]
-        return np.tile(z, (size[0] // self.points, 1)).reshape(size)
+        return loc + scale * np.tile(z, (shape[0] // self.points, 1)).reshape(shape)
 
 
 @cache

@@ -1,6 +1,7 @@
 """What a trained network does differently when y has several columns. They are the last axis."""
 
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -25,13 +26,26 @@ class JointOutputs:
     theta: Any
     inputs: Any
 
+    @cached_property
+    def _colour(self) -> Array:
+        """Takes the network's output to a residual.
+
+        A small sampler makes too few of the rare large values that hold much of a field's fine
+        variance. So each direction is stretched until draws are as large as the training residuals.
+        """
+        turn, reference = self.scaling.turn, self.scaling.reference
+        if reference:
+            z = self.objective.draw(self.theta, reference.features, np.random.default_rng(0)) @ turn
+            turn = turn * reference.size / np.sqrt(np.mean(z**2, axis=0))
+        return turn @ self.scaling.directions.colour[: len(turn)]
+
     @single_threaded
     def mean(self, x: ArrayLike) -> Array:
         """The mean of the law at each row of x, (n, k)."""
         features, trend = self.scaling(x)
         size = BLOCK // POINTS_FOR_A_MEAN
         z = np.concatenate([self._mean(features[block]) for block in blocks(len(trend), size)])
-        return trend + z @ self.scaling.directions.colour[: z.shape[1]]
+        return trend + z @ self._colour
 
     def _mean(self, features: Array) -> Array:
         if isinstance(self.objective, JointGaussian):
@@ -49,14 +63,14 @@ class JointOutputs:
 
     def _blocks_of_draws(self, x: Any, count: int, noise: Callable[[], Any]) -> Iterator[Array]:
         features, trend = self.scaling(x)
-        colour = self.scaling.directions.colour
+        rest = self.scaling.directions.colour[len(self._colour) :]
         for block in blocks(len(trend), max(BLOCK // count, 1)):
             rng = noise()
             z = self.objective.draw(self.theta, features[block].repeat(count, axis=0), rng)
-            if self.objective.learns_spread and (rest := len(colour) - z.shape[1]):
-                z = np.hstack([z, rng.normal(size=(len(z), rest))])
-            residual = z @ colour[: z.shape[1]]
-            yield trend[block, None] + residual.reshape(-1, count, colour.shape[1])
+            residual = z @ self._colour
+            if self.objective.learns_spread and len(rest):
+                residual += rng.normal(size=(len(z), len(rest))) @ rest
+            yield trend[block, None] + residual.reshape(-1, count, trend.shape[1])
 
     @single_threaded
     def log_density(self, y: ArrayLike, x: ArrayLike) -> Array:
@@ -67,7 +81,7 @@ class JointOutputs:
         if y.shape[1:] != (outputs,):
             raise ValueError(f"y must have the shape (n, {outputs}), not {y.shape}")
         features, trend = self.scaling(x)
-        z, learned = (y - trend) @ whiten, self.scaling.learned
+        z, learned = (y - trend) @ whiten, len(self.scaling.turn)
         parts = [
             self.objective.log_density(self.theta, z[block, :learned], features[block])
             for block in blocks(len(z))

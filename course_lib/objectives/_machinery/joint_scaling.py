@@ -1,9 +1,12 @@
 """Turn several outputs into uncorrelated numbers of size 1, and back again."""
 
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from sklearn.decomposition import FastICA
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import RidgeCV
 
 from course_lib._internal.arrays import Array, Indices
@@ -13,10 +16,13 @@ from course_lib.fitting._machinery.units import find_units
 from course_lib.fitting.stack import Stack, fit_stack
 from course_lib.objectives._machinery.rows import Rows
 from course_lib.objectives._machinery.scaling import ROUNDING
-from course_lib.objectives.base import Batch
+from course_lib.objectives._machinery.wide_network import Sampler
+from course_lib.objectives.base import Batch, Objective
 
 MOST_LEARNED = 128  # directions; along the rest the law is a fixed Gaussian
-MOST_STACKED = 6  # with no more outputs than this, each has a stack of learners for its mean
+FEW_OUTPUTS = 6  # up to here each has a stack of learners for its mean, and draws are not stretched
+REFERENCE_ROWS = 4000
+TURNS = 40  # steps of the search for sparse directions
 ROWS_PER_SLOPE = 4  # with fewer, the line is a ridge fit
 FLAT = 1e-11  # a direction with this share of the largest variance holds only rounding error
 
@@ -85,6 +91,19 @@ class Standard:
 
 
 @dataclass(frozen=True)
+class Reference:
+    """Some training rows, and the size of their residuals along each leading direction."""
+
+    features: Array
+    size: Array
+
+    @classmethod
+    def of(cls, x: Array, z: Array) -> "Reference":
+        rows = np.linspace(0, len(x) - 1, REFERENCE_ROWS).round().astype(int)
+        return cls(x[rows], np.sqrt(np.mean(z[rows] ** 2, axis=0)))
+
+
+@dataclass(frozen=True)
 class JointScaling:
     """y is its trend, plus the network's output along the leading directions, plus noise."""
 
@@ -95,11 +114,14 @@ class JointScaling:
     free: Array | None  # projects the stacks' correction to the line onto what can vary
     ends: Array  # the least and the greatest of each feature; beyond them only the trend goes on
     directions: Directions
-    learned: int  # how many of them the network sees
+    turn: Array  # a rotation from the network's coordinates to the leading directions
+    reference: Reference | None
     outputs: list[str] | None  # their names
 
     @classmethod
-    def learn(cls, rows: Rows, seed: int) -> tuple["JointScaling", Batch, Indices]:
+    def learn(
+        cls, method: Objective, rows: Rows, seed: int
+    ) -> tuple["JointScaling", Batch, Indices]:
         """It also returns the rows as scaled, and labels those that are held out together."""
         encoding, y = Encoding.of(rows.table, "rich"), rows.y
         standard = Standard.of(encoding(rows.table))
@@ -114,22 +136,27 @@ class JointScaling:
             held = units.fold == fold
             trend[held] = Trend.of(x[~held], y[~held])(x[held])
         directions, stacks, free = Directions.of(y - trend, y), [], None
-        if y.shape[1] <= MOST_STACKED:
+        if y.shape[1] <= FEW_OUTPUTS:
             stacks = [fit_stack(rows.table, each, groups=rows.groups, seed=seed) for each in y.T]
             free = directions.whiten @ directions.colour
             trend += (np.column_stack([stack.out_of_fold for stack in stacks]) - trend) @ free
             directions = Directions.of(y - trend, y)
         rows.name_the_wild(y - trend)
 
-        ends = np.array([x.min(axis=0), x.max(axis=0)])
-        spread = directions.spread[:MOST_LEARNED]
-        learned = len(spread)
-        scaling = cls(
-            encoding, standard, line, stacks, free, ends, directions, learned, rows.outputs
+        z, spread = (
+            (y - trend) @ directions.whiten[:, :MOST_LEARNED],
+            directions.spread[:MOST_LEARNED],
         )
-        z = (y - trend) @ directions.whiten[:, :learned]
+        is_sampler = isinstance(method, Sampler)
+        turn = _sparse_turn(z) if is_sampler else np.eye(len(spread))
+        stretched = is_sampler and y.shape[1] > FEW_OUTPUTS
+        reference = Reference.of(x, z) if stretched else None
+        ends = np.array([x.min(axis=0), x.max(axis=0)])
+        scaling = cls(
+            encoding, standard, line, stacks, free, ends, directions, turn, reference, rows.outputs
+        )
         unit = spread / np.sqrt(np.mean(spread**2))
-        return scaling, Batch(scaling._features(x), z, np.zeros((len(z), 1)), unit), units.code
+        return scaling, Batch(x, z @ turn.T, np.zeros((len(z), 1)), unit), units.code
 
     def __call__(self, table: Any) -> tuple[Array, Array]:
         """The network's features, and the trend."""
@@ -138,10 +165,15 @@ class JointScaling:
         if self.stacks:
             stacked = np.column_stack([stack.predict(table) for stack in self.stacks])
             trend += (stacked - trend) @ self.free
-        return self._features(x), trend
+        return x.clip(*self.ends), trend
 
-    def _features(self, x: Array) -> Array:
-        return x.clip(*self.ends)
+
+def _sparse_turn(z: Array) -> Array:
+    """Toward independent components. A shock lies along few of these, and all principal ones."""
+    with warnings.catch_warnings():  # any rotation is valid, so it need not be the best
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        search = FastICA(whiten=False, max_iter=TURNS, random_state=0)
+        return search.fit(z[:: 1 + len(z) // (2 * REFERENCE_ROWS)]).components_
 
 
 def _size(columns: Array) -> Array:

@@ -31,6 +31,7 @@ MIN_ROWS = 30
 MIN_GROUPS = 5
 MOST_OUTPUTS = 4096  # their covariance takes time as the cube of this
 LEAST_VALUES = 4  # distinct outputs, for one of them to stand apart from the rest
+MOST_ROWS = 0.9  # the share that sets what is usual
 BLOCK = 2000  # rows at a time, which bounds the memory
 DETACHED = 5  # a stray output is this many times as far from the median as any ordinary one
 
@@ -42,6 +43,7 @@ class Rows:
     groups: Indices | None
     labels: np.ndarray  # what the caller knows each row by
     outputs: list[str] | None = None  # the names of y's columns, if it is a frame of several
+    where: str = ""  # starts a warning about one of several outputs
 
     @classmethod
     def of(cls, x: Any, y: ArrayLike, groups: ArrayLike | None) -> "Rows":
@@ -52,45 +54,64 @@ class Rows:
         whole = has_output(y.reshape(len(y), -1).max(axis=1))  # one gap makes the maximum NaN
         rows = cls(as_table(x), y, codes, frame.index.to_numpy(), names)[whole]
         rows._require_enough()
-        strays = np.concatenate([column._strays() for column in rows._columns()])
-        rows = rows[~np.isin(np.arange(len(rows.y)), strays)]
+        for column in rows._far_columns():
+            strays = rows._column(column)._strays()
+            rows = rows[~np.isin(np.arange(len(rows.y)), strays)]
         if not np.ptp(rows.y, axis=0).any():
             raise ValueError("y is constant, so it has no spread to learn")
-        for column in rows._columns():
-            column._name_a_code()
+        for column in range(rows.y[0].size):
+            if rows._column(column)._name_a_code():
+                break
         return rows
 
     def __getitem__(self, keep: np.ndarray) -> "Rows":
         groups = None if self.groups is None else self.groups[keep]
         return Rows(self.table[keep], self.y[keep], groups, self.labels[keep], self.outputs)
 
-    def _columns(self) -> list["Rows"]:
-        """The same rows, with one output at a time."""
-        return [replace(self, y=y) for y in self.y.reshape(len(self.y), -1).T]
+    def _column(self, j: int) -> "Rows":
+        """The same rows with one of their outputs, which its warnings will name."""
+        if self.y.ndim == 1:
+            return self
+        return replace(self, y=self.y[:, j], where=f"In {_column_name(self.outputs, j)}: ")
+
+    def _far_columns(self) -> Indices:
+        """Those that may hold a stray, which must stand apart from the extremes of them all."""
+        if self.y.ndim == 1:
+            return np.arange(1)
+        deviation = np.abs(self.y - np.median(self.y, axis=0))
+        usual = np.quantile(deviation, MOST_ROWS, axis=0)
+        deviation /= np.where(usual > 0, usual, np.inf)
+        worst = np.sort(deviation.max(axis=1))[int(MOST_ROWS * len(deviation)) - 1 :]
+        past_a_gap = worst[1:][worst[1:] > DETACHED * worst[:-1]]
+        return np.flatnonzero(deviation.max(axis=0) >= past_a_gap.min(initial=np.inf))
 
     def name_the_wild(self, residual: Array) -> None:
         """Warn if a few of the rows that were kept hold most of the error."""
         if residual.ndim > 1:  # the column with the farthest residual speaks for them all
             size = self.y.std(axis=0)
             worst = np.argmax(np.abs(residual).max(axis=0) / np.where(size > 0, size, 1))
-            self._columns()[worst].name_the_wild(residual[:, worst])
+            self._column(int(worst)).name_the_wild(residual[:, worst])
         elif len(wild := wild_rows(residual)):
             warn(
                 f"{self._describe(wild, residual)}. The model counts this as part of the law; "
                 "if it is a mistake, correct it and fit again."
             )
 
-    def _name_a_code(self) -> None:
+    def _name_a_code(self) -> bool:
         """Warn of a far value that is too common to be a stray. It may be a point mass."""
         values, counts = np.unique(self.y, return_counts=True)
         if len(values) < LEAST_VALUES:
-            return
+            return False
+        found = False
         for end, others in [(0, values[1:]), (-1, values[:-1])]:
             if counts[end] > 1 and np.abs(others - values[end]).min() > DETACHED * np.ptp(others):
+                found = True
                 warn(
-                    f"{counts[end]:,} rows have y = {values[end]:g}, far from every other row. The "
-                    'model counts this as part of the law; if it means "unknown", make it NaN.'
+                    f"{self.where}{counts[end]:,} rows have y = {values[end]:g}, far from every "
+                    "other row. The model counts this as part of the law; "
+                    'if it means "unknown", make it NaN.'
                 )
+        return found
 
     def _require_enough(self) -> None:
         if (count := len(self.y)) < MIN_ROWS:
@@ -129,7 +150,7 @@ class Rows:
     def _describe(self, wild: Indices, residual: Array) -> str:
         squares = np.square(residual / np.abs(residual).max())
         share = squares[wild].sum() / squares.sum()
-        return describe_wild_rows(self.labels[wild].tolist(), self.y[wild], share)
+        return self.where + describe_wild_rows(self.labels[wild].tolist(), self.y[wild], share)
 
 
 def _read_outputs(y: Any) -> tuple[Array, list[str] | None]:
@@ -143,8 +164,14 @@ def _read_outputs(y: Any) -> tuple[Array, list[str] | None]:
         raise ValueError(f"y has {shape[1]:,} columns, and the most is {MOST_OUTPUTS:,}")
     names = list(as_frame(y).columns) if is_frame(y) else None
     columns = enumerate(as_frame(y).items())
-    values = [as_floats(c, f"y's column {name if names else j!r}") for j, (name, c) in columns]
-    return np.column_stack(values), names
+    values = np.column_stack([as_floats(c, _column_name(names, j)) for j, (_, c) in columns])
+    if len(empty := np.flatnonzero(np.isnan(values).all(axis=0))):
+        raise ValueError(f"{_column_name(names, empty[0])} is missing in every row")
+    return values, names
+
+
+def _column_name(names: list[str] | None, j: int) -> str:
+    return f"y's column {names[j]!r}" if names else f"y's column {j}"
 
 
 def as_table(x: Any) -> Any:

@@ -20,6 +20,13 @@ class Joint(Objective):
     precision = np.float32
 
 
+class Sampler(Joint):
+    """One whose law may have any shape. It sees sparse directions, and its draws are stretched."""
+
+    learning_rate = 0.005
+    decay = 0.0005
+
+
 def new_wide_network(data: Batch, more_inputs: int, outputs: int, rng: Generator) -> Weights:
     """It takes the features of x and so many more numbers. More directions make it wider."""
     width = int(np.clip(4 * data.y.shape[1], NARROWEST, WIDEST))
