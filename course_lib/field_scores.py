@@ -91,9 +91,9 @@ def variogram_score(
 def spectrum(fields: ArrayLike, dimensions: int = 1) -> Array:
     r"""How the mean square of some fields is shared among wavenumbers 0, 1, 2, ... (chapter 14).
 
-    .. math:: \hat y_\kappa = \frac1k \sum_{j=0}^{k-1} y_j\,e^{-2\pi i \kappa j / k}
+    .. math:: \tilde y_\kappa = \frac1k \sum_{j=0}^{k-1} y_j\,e^{-2\pi i \kappa j / k}
 
-    Each entry is the average of :math:`|\hat y_\kappa|^2`, summed over the waves whose
+    Each entry is the average of :math:`|\tilde y_\kappa|^2`, summed over the waves whose
     :math:`|\kappa|` rounds to it. So the entries add up to the mean of :math:`y^2`.
 
     Parameters
