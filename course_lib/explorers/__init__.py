@@ -6,6 +6,7 @@ from course_lib.explorers._engine.marks import Axis
 from course_lib.explorers.ceiling import ceiling
 from course_lib.explorers.conditioning import coarsening, slicing
 from course_lib.explorers.dynamics import closure_barrier, closure_noise, forcing
+from course_lib.explorers.fields import enlarging, field_samplers
 from course_lib.explorers.fitting import bases, first_look, losses
 from course_lib.explorers.likelihood import gaussian_family, learned_scale
 from course_lib.explorers.real_data import sunlight
@@ -25,6 +26,8 @@ __all__ = [
     "closure_noise",
     "coarsening",
     "denoising",
+    "enlarging",
+    "field_samplers",
     "first_look",
     "forcing",
     "gaussian_family",

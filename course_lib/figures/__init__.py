@@ -20,6 +20,7 @@ from course_lib.figures.dynamics import (
     seeds_against_paper,
     space_time,
 )
+from course_lib.figures.fields import enlargements, spectra, super_resolution
 from course_lib.figures.parts import floors_by_part
 from course_lib.figures.scores import diagnosis, errors_by_degree, probes, r_squared_by_degree
 
@@ -35,6 +36,7 @@ __all__ = [
     "densities",
     "diagnosis",
     "energies",
+    "enlargements",
     "errors_by_degree",
     "fits",
     "floors_by_part",
@@ -52,5 +54,7 @@ __all__ = [
     "seeds_against_paper",
     "signals",
     "space_time",
+    "spectra",
+    "super_resolution",
     "tiles",
 ]
