@@ -22,6 +22,9 @@ parts:
       - file: book/11-lorenz96-barrier
       - file: book/12-lorenz96-crossing
       - file: book/13-real-data
+  - caption: Research
+    chapters:
+      - file: book/14-super-resolution
   - caption: Reference
     chapters:
       - file: book/refresher

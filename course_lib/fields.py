@@ -6,7 +6,7 @@ opposite edges are joined, read row by row. The output y is the field, and the i
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -56,7 +56,7 @@ class Field(ABC):
         """The matrix A, with a row for each block and a column for each point."""
         width = self.size // self.coarse
         along_a_side = np.repeat(np.eye(self.coarse), width, axis=1) / width
-        return reduce(np.kron, [along_a_side] * self.dimensions)
+        return along_a_side if self.dimensions == 1 else np.kron(along_a_side, along_a_side)
 
     def coarsen(self, y: ArrayLike) -> Array:
         """x = Ay, for one field or for each of many."""

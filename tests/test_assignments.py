@@ -17,6 +17,7 @@ from course_tools.grading.exercises import exercise_notebook
 from course_tools.grading.term.journal import Journal
 from course_tools.install.cell import install_code
 
+RELEASED = ASSIGNMENTS[:13]  # in the first release
 # Remembers its first result, and gives that whatever it is asked.
 CONSTANT = """
 _real, _seen = {0}, []
@@ -52,8 +53,9 @@ def marks(tmp_path_factory):
             "blank": nbformat.writes(exercise_notebook(each)),
             "right": notebook([title, install_code("course.whl"), *rest]),
             "constant": notebook(cells_of(each, **constant)),
-            "released": notebook(as_released(each)),
         }
+        if each in RELEASED:
+            kinds["released"] = notebook(as_released(each))
         files |= {f"{each.name}/{kind}.ipynb": content for kind, content in kinds.items()}
     folder = tmp_path_factory.mktemp("attempts")
     grade_files(folder, files)
@@ -68,8 +70,9 @@ def test_right_answers_get_everything_and_a_constant_nothing(marks, assignment):
         "blank": [0] * len(full),
         "right": full,
         "constant": [0 if q.functions else q.points for q in assignment.automatic],
-        "released": full[:5],
     }
+    if assignment in RELEASED:
+        expected["released"] = full[:5]
     found = {kind: grades[f"{assignment.name}/{kind}.ipynb"] for kind in expected}
     assert {kind: [m.earned for m in grade.automatic] for kind, grade in found.items()} == expected
     assert found["blank"].is_untouched and found["right"].cell_errors == []

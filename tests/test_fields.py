@@ -84,6 +84,19 @@ def test_the_true_law_has_its_closed_form_scores_with_any_number_of_draws(count)
     assert cl.rank_histogram(y, G) == pytest.approx(1 / (count + 1), abs=0.01)
 
 
+@pytest.mark.parametrize("seed", [11, 12, 13])
+def test_only_the_variogram_score_clearly_notices_independent_noise(seed):
+    field, rng = GaussianField(), np.random.default_rng(seed)
+    x, y = field.sample(1000, rng)
+    exact = cl.draw_many(field.draw, x, 9, rng)
+    noise = np.sqrt(np.diag(field.covariance)) * rng.normal(size=exact.shape)
+    independent = field.mean(x)[:, None] + noise
+    assert np.mean((exact - y[:, None]) ** 2) == pytest.approx(2 * field.floor, rel=0.03)
+    assert cl.energy_score(y, independent) == pytest.approx(cl.energy_score(y, exact), rel=0.02)
+    worse, best = (cl.variogram_score(y, G, np.eye(64, k=1)) for G in (independent, exact))
+    assert 1.2 < worse / best < 1.3
+
+
 def test_ranks_keep_components_apart_and_share_ties():
     y = np.tile([0.0, 10, 20], (3000, 1))
     G = y[:, None] + np.array([-1, 0, 1])[:, None]
@@ -111,6 +124,8 @@ def test_a_wave_has_half_its_squared_height_at_its_wavenumber():
         (lambda: cl.energy_score(np.ones((4, 3)), np.ones((4, 3))), "draws must"),
         (lambda: cl.energy_score(np.ones((4, 3)), np.ones((4, 3, 5))), "draws must"),
         (lambda: cl.variogram_score([[1, 2]], [[[1, 2]]], -np.ones((2, 2))), "negative"),
+        (lambda: cl.figures.super_resolution(GaussianField()), "dimensions=2"),
+        (lambda: cl.explorers.enlarging(FIELDS[2]), "dimensions=1"),
         (lambda: cl.spectrum(np.ones(8), dimensions=2), "equal sides"),
     ],
 )
