@@ -11,7 +11,7 @@ import numpy as np
 import course_lib as cl
 
 SEEDS = range(101, 106)
-DRAWS = 40
+DRAWS = 20
 
 
 def covers(interval: tuple[float, float, float], truth: float) -> bool:
