@@ -14,7 +14,7 @@ from course_lib._internal.arrays import Array, Seed, require_whole
 from course_lib._internal.threads import single_threaded
 from course_lib.cache import cached, fingerprint
 from course_lib.objectives._machinery.even_noise import POINTS, EvenNoise
-from course_lib.objectives._machinery.joint_outputs import JointOutputs
+from course_lib.objectives._machinery.joint_outputs import JOINT, JointOutputs
 from course_lib.objectives._machinery.joint_scaling import JointScaling
 from course_lib.objectives._machinery.rows import BLOCK, Rows, blocks, warn
 from course_lib.objectives._machinery.scaling import Scaling
@@ -25,7 +25,7 @@ from course_lib.objectives.diffusion import Diffusion
 from course_lib.objectives.flow import Flow
 from course_lib.objectives.gan import GAN
 from course_lib.objectives.gaussian_network import Gaussian
-from course_lib.objectives.joint import JointDiffusion, JointGaussian, JointSquared, JointVAE
+from course_lib.objectives.joint import JointDiffusion
 from course_lib.objectives.mixture import Mixture
 from course_lib.objectives.model import LearnedLaw
 from course_lib.objectives.moments import Moments
@@ -41,12 +41,6 @@ OBJECTIVES: dict[str, Callable[..., Objective]] = {
     "vae": VAE,
     "gan": GAN,
     "diffusion": Diffusion,
-}
-JOINT: dict[str, Callable[..., Objective]] = {
-    "squared": JointSquared,
-    "gaussian": JointGaussian,
-    "vae": JointVAE,
-    "diffusion": JointDiffusion,
 }
 MOST_PASSES = 300  # over the data: more would only teach a small sample by heart
 

@@ -13,6 +13,7 @@ import autograd.numpy as np
 from numpy.random import Generator
 
 from course_lib._internal.arrays import Array, require_between, require_whole
+from course_lib.objectives._machinery.factors import log_with_factors
 from course_lib.objectives._machinery.wide_network import (
     Joint,
     Sampler,
@@ -20,7 +21,7 @@ from course_lib.objectives._machinery.wide_network import (
     wide_network,
 )
 from course_lib.objectives.base import Batch
-from course_lib.objectives.network import Weights, log_gaussian, positive
+from course_lib.objectives.network import Weights, positive
 from course_lib.objectives.squared import LATENT
 from course_lib.objectives.vae import VAE
 
@@ -78,18 +79,10 @@ class JointGaussian(Joint):
         """Likelihood alone would rather widen the law than move μ, so μ pays squared loss too."""
         mu, s, Ft = self.parts(theta, batch.x)
         squared = np.sum((batch.unit * (batch.y - mu)) ** 2, axis=1)
-        return np.mean(MEAN_WEIGHT * squared - self.log_q(batch.y, mu, s, Ft))
+        return np.mean(MEAN_WEIGHT * squared - log_with_factors(batch.y, mu, s, Ft))
 
     def log_density(self, theta: Any, y: Array, x: Array) -> Array:
-        return self.log_q(y, *self.parts(theta, x))
-
-    def log_q(self, y: Array, mu: Array, s: Array, Ft: Array) -> Array:
-        """The density with no factors, and a correction that needs only the small I + FᵀF."""
-        small = np.eye(self.rank) + Ft @ np.swapaxes(Ft, 1, 2)
-        along = Ft @ ((y - mu) / s)[:, :, None]
-        explained = np.sum(along * np.linalg.solve(small, along), axis=(1, 2))
-        correction = (explained - np.linalg.slogdet(small)[1]) / 2
-        return np.sum(log_gaussian(y, mu, s), axis=1) + correction
+        return log_with_factors(y, *self.parts(theta, x))
 
     def draw(self, theta: Any, x: Array, rng: Generator) -> Array:
         mu, s, Ft = self.parts(theta, x)

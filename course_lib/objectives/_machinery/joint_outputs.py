@@ -12,9 +12,16 @@ from course_lib._internal.threads import single_threaded
 from course_lib.objectives._machinery.even_noise import POINTS, EvenVectors
 from course_lib.objectives._machinery.quantiles import read_quantiles
 from course_lib.objectives._machinery.rows import BLOCK, blocks, vectors_at
-from course_lib.objectives.joint import JointGaussian
+from course_lib.objectives.base import Objective
+from course_lib.objectives.joint import JointDiffusion, JointGaussian, JointSquared, JointVAE
 from course_lib.objectives.network import log_gaussian
 
+JOINT: dict[str, Callable[..., Objective]] = {
+    "squared": JointSquared,
+    "gaussian": JointGaussian,
+    "vae": JointVAE,
+    "diffusion": JointDiffusion,
+}
 POINTS_FOR_A_MEAN = 128
 
 
