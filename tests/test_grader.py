@@ -91,7 +91,7 @@ def test_a_zip_of_awkward_names(tmp_path):
     assert {row["student"] for row in rows} == {"Doe, Jr", "'=1+1", "<b>", "Zoë", "escape"}
     assert [row["score"] for row in rows] == [FULL] * 6
     assert [row["counts"] for row in rows] == ["yes"] * 6  # two students may share a name
-    assert not list(tmp_path.rglob("*.ipynb"))
+    assert {path.parent for path in tmp_path.rglob("*.ipynb")} == {tmp_path / "a/out/work"}
     assert not any("<b>" in page.read_text(encoding="utf-8") for page in tmp_path.rglob("*.html"))
 
 
