@@ -3,8 +3,8 @@ author: the course's contributors
 copyright: "2027"
 only_build_toc_files: true
 exclude_patterns:
-  [".*", "**/.*", _build, benchmarks, course_lib, course_tools, dist, docs, exercises, node_modules,
-   solutions, tests]
+  [".*", "**/.*", _build, benchmarks, course_lib, course_tools, dist, docs, node_modules, solutions,
+   tests]
 
 execute:
   # Sphinx skips unchanged notebooks by itself. Jupyter's cache would miss edits to course_lib.

@@ -31,6 +31,7 @@ NEED_AN_EXTRA = {
     "course_tools/cli/lab.py": "lab",
     "course_tools/cli/prepare.py": "lab",
     "course_tools/install/build_hook.py": "dev",
+    "course_tools/install/npm.py": "book",
 }
 
 

@@ -11,7 +11,8 @@ from course_tools.analysis import statements
 MAX_CELL = 300_000  # characters; a longer cell goes to the student's process unread
 WRAPPER = re.compile(r"\A\s*%%(?:time|capture|prun)\b.*")  # these run the cell as it is
 DEFINITION = re.compile(r"^(?:def +(\w+)|(\w+) *=)", re.M)
-UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
+# A page has no IPython to read magics with.
+UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError, ModuleNotFoundError)
 
 
 @dataclass(frozen=True)

@@ -1,42 +1,18 @@
 """Fetch MathJax and uPlot from their makers' npm packages, when the course is built or installed.
 
-Hatch loads this file by its path, so it imports nothing of the course. To update a package, change
-its version and its hash, which `npm view NAME@VERSION dist.integrity` prints.
+To update a package, change its version and its hash, which `npm view NAME@VERSION dist.integrity`
+prints.
 """
 
-import base64
-import hashlib
-import io
-import os
-import shutil
-import ssl
-import tarfile
-import urllib.request
-from fnmatch import fnmatchcase
-from http.client import HTTPException
+import sys
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-import certifi
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-REGISTRY = "https://registry.npmjs.org"
-STAMP = "SOURCE.txt"
+sys.path.insert(0, str(Path(__file__).parents[2]))  # Hatch loads this file by its path
 
-
-class Package(NamedTuple):
-    name: str
-    version: str
-    sha512: str
-    folder: str
-    files: tuple[str, ...]  # patterns of the files to keep
-
-    @property
-    def stamp(self) -> str:
-        """Says where the files came from. While it is unchanged, they are not fetched again."""
-        lines = [f"From npm: {self.name}@{self.version}", f"sha512-{self.sha512}", *self.files]
-        return "\n".join(lines) + "\n"
-
+from course_tools.install.npm import Package, fetch
 
 PACKAGES = [
     Package(
@@ -74,51 +50,8 @@ PACKAGES = [
 
 class FetchFromNpm(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
-        for package in PACKAGES:
-            fetch(package, Path(self.root))
-
-
-def fetch(package: Package, root: Path) -> None:
-    folder = root / package.folder
-    stamp = folder / STAMP
-    if stamp.is_file() and stamp.read_text(encoding="utf-8") == package.stamp:
-        return
-    tarball = _download(package)
-    shutil.rmtree(folder, ignore_errors=True)
-    with tarfile.open(fileobj=io.BytesIO(tarball)) as archive:
-        for member in archive:
-            name = member.name.removeprefix("package/")
-            wanted = any(fnmatchcase(name, pattern) for pattern in package.files)
-            if wanted and (content := archive.extractfile(member)):
-                (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                (folder / name).write_bytes(content.read())
-    if missing := [pattern for pattern in package.files if not any(folder.glob(pattern))]:
-        raise ValueError(f"{package.name} {package.version} has no {missing[0]}")
-    stamp.write_text(package.stamp, encoding="utf-8")
-
-
-def _download(package: Package) -> bytes:
-    mirror = os.environ.get("NPM_CONFIG_REGISTRY") or os.environ.get("npm_config_registry")  # noqa: SIM112
-    file = f"{package.name.split('/')[-1]}-{package.version}.tgz"
-    url = f"{(mirror or REGISTRY).rstrip('/')}/{package.name}/-/{file}"
-    try:
-        with urllib.request.urlopen(url, timeout=60, context=_certificates()) as response:
-            tarball: bytes = response.read()
-    except (OSError, HTTPException) as error:
-        raise OSError(
-            f"could not fetch {url} ({error}). Name a mirror of npm in NPM_CONFIG_REGISTRY, "
-            "or install the course's wheel or sdist, which carry these files"
-        ) from None
-    if base64.b64encode(hashlib.sha512(tarball).digest()).decode() != package.sha512:
-        raise ValueError(f"{url} does not have the pinned hash, so it was not used")
-    return tarball
-
-
-def _certificates() -> ssl.SSLContext:
-    """The system's, the user's, and certifi's, since Python on a Mac may have none."""
-    context = ssl.create_default_context()
-    named = map(os.environ.get, ("PIP_CERT", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"))
-    for bundle in (certifi.where(), *named):
-        if bundle and Path(bundle).is_file():
-            context.load_verify_locations(bundle)
-    return context
+        try:
+            for package in PACKAGES:
+                fetch(package, Path(self.root))
+        except OSError as error:
+            raise OSError(f"{error}. The course's wheel and sdist carry these files") from None

@@ -17,12 +17,14 @@ from course_tools.site import downloads, publishing, typesetting
 from course_tools.site.markup import BookMarkup
 from course_tools.site.migration import as_upgraded
 from course_tools.site.references import LinkReferences
+from course_tools.site.running import ASSIGNMENTS
 from course_tools.site.slides import deck
 from course_tools.site.standalone import read_article, render, whole_book
 
 LIBRARY = Path(course_lib.__file__).parent
 STATIC = Path(__file__).parent / "static"
 CHAPTER = re.compile(r"book/(?!00)\d\d-")
+ASSIGNMENT_HEADING = re.compile(r"<h2>The assignment<a .*?</h2>")
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
@@ -37,6 +39,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     # Sphinx runs a notebook again only if it changed. This makes it run all when the library does.
     app.add_config_value("course_lib_digest", library_digest(), rebuild="env")
     app.setup_extension("course_tools.site.library")
+    app.setup_extension("course_tools.site.running")
     app.add_transform(BookMarkup)
     app.add_post_transform(LinkReferences)
     app.add_css_file("course.css")
@@ -72,10 +75,9 @@ def write_static_files(app: Sphinx) -> None:
 
 
 def before_reading(app: Sphinx, page: str, source: list[str]) -> None:
-    print(f"Running {page}", flush=True)
-    # An exercise is not a page of the book, so a link to one becomes a download.
-    source[0] = source[0].replace("](../exercises/", "](path:../exercises/")
-    source[0] = as_upgraded(source[0])
+    if not page.startswith(ASSIGNMENTS):
+        print(f"Running {page}", flush=True)
+        source[0] = as_upgraded(downloads.with_exercises_as_downloads(source[0]))
 
 
 def fail_if_a_cell_raised(app: Sphinx, env: Any) -> None:
@@ -98,6 +100,10 @@ def link_slides_and_assignment(
 ) -> None:
     if CHAPTER.match(page):
         links = {"Slides": f"../slides/{Path(page).name}.html"}
+        if (assignment := f"{ASSIGNMENTS}{Path(page).name}") in app.env.found_docs:
+            links["Do the assignment here"] = f"../{assignment}.html"
+            ending = render("links.html", links={"Do it in the page": f"../{assignment}.html"})
+            context["body"] = ASSIGNMENT_HEADING.sub(rf"\g<0>{ending}", context["body"])
         for path in downloads.exercises(app, page):
             if colab := publishing.in_colab(app, path):
                 links["Assignment in Colab"] = colab
@@ -113,14 +119,15 @@ def write_derived_pages(app: Sphinx, failure: Exception | None) -> None:
     for folder in ("slides", "print"):
         shutil.rmtree(site / folder, ignore_errors=True)
         (site / folder).mkdir()
-    for built in site.glob("book/*.html"):  # a page that was taken out of the book must go
-        if f"book/{built.stem}" not in order:
-            for stale in [built, *site.glob(f"_sources/book/{built.stem}.*")]:
+    for built in [*site.glob("book/*.html"), *site.glob(f"{ASSIGNMENTS}*.html")]:
+        if (page := f"{built.parent.name}/{built.stem}") not in order:  # it was taken out
+            for stale in [built, *site.glob(f"_sources/{page}.*")]:
                 stale.unlink()
     for page in order:
         if CHAPTER.match(page):
             slides = deck(read_article(site / f"{page}.html"))
             (site / "slides" / f"{Path(page).name}.html").write_text(slides, encoding="utf-8")
     downloads.write_all(app, order)
-    book = whole_book(app.config.html_title, [site / f"{page}.html" for page in order])
+    printed = [site / f"{page}.html" for page in order if not page.startswith(ASSIGNMENTS)]
+    book = whole_book(app.config.html_title, printed)
     (site / "print" / "index.html").write_text(book, encoding="utf-8")

@@ -23,6 +23,11 @@ def pip_source(app: Sphinx) -> str:
     return f"git+{repository}" if repository else ""
 
 
+def with_exercises_as_downloads(source: str) -> str:
+    """A link to an exercise's notebook gives the file, and not its page."""
+    return source.replace("](../exercises/", "](path:../exercises/")
+
+
 def exercises(app: Sphinx, page: str) -> dict[str, Path]:
     """The notebooks that a page links to as downloads, by their places in the site."""
     return {
