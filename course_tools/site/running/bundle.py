@@ -16,7 +16,7 @@ IN_THE_PAGE = re.compile(
     r"(course_lib/|course_tools/(analysis/|kernel/|__init__)).*\.(py|pyi|csv)"
     r"|course_lib/data/.*"  # the data's credits and licences go with them
 )
-IMPORT = re.compile(r"""(?m)^(import .* from )['"]([^'"]+)['"]""")
+IMPORT = re.compile(r"""(?m)^((?:im|ex)port .* from )['"]([^'"]+)['"]""")
 
 
 def write(folder: Path, fetched: Path | None) -> None:
