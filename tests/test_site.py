@@ -99,7 +99,7 @@ def test_solutions_are_folded_with_their_code(open_tab, address):
 
 
 def test_only_the_book_is_published_and_explorer_data_is_small(site):
-    assert {path.name for path in (site / "_sources").iterdir()} == {"book"}
+    assert {path.name for path in (site / "_sources").iterdir()} == {"book", "exercises"}
     for page in site.glob("book/*.html"):
         assert (
             sum(map(len, re.findall(r'data-frames="([^"]+)"', page.read_text(encoding="utf-8"))))

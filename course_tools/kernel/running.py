@@ -46,7 +46,7 @@ def run(cells: list[Cell], key: str, *, check: bool = False) -> dict[str, Any]:
     return result | {
         "output": printed,
         "used": [each.key for each in used],
-        "spent": any(_may_patch_a_library(each.edited or "") for each in used),
+        "spent": any(_may_patch_a_library(each.code) for each in used),
     }
 
 

@@ -39,7 +39,7 @@ def fetch_all() -> Path:
                 shutil.rmtree(folder / package.folder, ignore_errors=True)
             npm.fetch(package, folder, SECONDS)
         if not (folder / "numpy.zip").is_file():
-            _fetch_numpy(folder / "numpy.zip")
+            fetch_numpy(folder / "numpy.zip")
     return folder
 
 
@@ -51,7 +51,7 @@ def _packages() -> list[npm.Package]:
     ]
 
 
-def _fetch_numpy(target: Path) -> None:
+def fetch_numpy(target: Path) -> None:
     pin = PINS["numpy"]
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
         wanted = Path(scratch, "wanted.txt")

@@ -1,6 +1,7 @@
 // One cell of code: its editor, its buttons and its result.
 
 import { add, button, spoken } from "./dom.js";
+import { runningTotal } from "./progress.js";
 import * as python from "./python.js";
 import { clearResult, showResult } from "./result.js";
 import * as storage from "./storage.js";
@@ -22,6 +23,7 @@ export function createCode(root, cell, label, page) {
   const bar = add(panel, "div", { className: "course-bar" });
   const code = () => storage.get(cell.key) ?? cell.source;
   const isEditable = !["given", "exhibit"].includes(cell.role);
+  const passed = () => (cell.question ? `Public checks pass · ${runningTotal(page.cells)} so far` : "Solved");
   let [editor, opening, isBusy] = [null, null, false];
 
   function openEditor() {
@@ -92,7 +94,7 @@ export function createCode(root, cell, label, page) {
   unwatch.push(storage.watch(() => {
     if (editor) editor.show(code());
     else if (storage.get(cell.key) !== null) openEditor();
-    done.textContent = cell.check && storage.hasPassed(cell) ? "✓ Passed" : "";
+    done.textContent = cell.check && storage.hasPassed(cell) ? `✓ ${passed()}` : "";
   }));
   return () => unwatch.forEach((letGo) => letGo());
 }

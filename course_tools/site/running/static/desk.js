@@ -2,7 +2,7 @@
 
 import { addedKey, addedTo, newCell } from "./added.js";
 import { add, button, spoken } from "./dom.js";
-import { points } from "./progress.js";
+import { points, runningTotal } from "./progress.js";
 import * as python from "./python.js";
 import * as storage from "./storage.js";
 
@@ -10,11 +10,9 @@ const MOST_BYTES = 20e6;
 const REPLACE = "Replace your work on this page with the file's? To keep both, cancel and download yours first.";
 
 function total(page) {
-  const checked = page.cells.filter((cell) => cell.check && cell.runs);
   const others = page.cells.filter((cell) => cell.role === "written" || (cell.check && !cell.runs));
   const rest = others.length ? ` Another ${points(others)} are not checked here.` : "";
-  const passing = points(checked.filter(storage.hasPassed));
-  return `The public checks pass for ${passing} of ${points(checked)} points. Hidden checks remain.${rest}`;
+  return `The public checks pass for ${runningTotal(page.cells)}.${rest} Hidden checks remain.`;
 }
 
 async function download(page, say) {

@@ -1,9 +1,14 @@
-// On the contents page, what has been done in each chapter.
+// What has been done: in an assignment, and on the contents page in each chapter.
 
 import { add } from "./dom.js";
 import * as storage from "./storage.js";
 
 export const points = (cells) => cells.reduce((sum, cell) => sum + cell.points, 0);
+
+export function runningTotal(cells) {
+  const checked = cells.filter((cell) => cell.edition && !cell.jupyter);
+  return `${points(checked.filter(storage.hasPassed))} of ${points(checked)} points`;
+}
 
 export async function showProgress() {
   const checked = await (await fetch(new URL("checked.json", import.meta.url), { cache: "no-cache" })).json();
@@ -15,7 +20,7 @@ export async function showProgress() {
       const [solved, answered] = [problems, questions].map((cells) => cells.filter(storage.hasPassed));
       const parts = [
         solved.length && `${solved.length} of ${problems.length} problems`,
-        answered.length && `${points(answered)} of ${points(questions)} assignment points`,
+        answered.length && `assignment: ${runningTotal(questions)}`,
       ].filter(Boolean);
       line.textContent = parts.length ? `✓ ${parts.join(" · ")}` : "";
     });
