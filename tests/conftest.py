@@ -24,6 +24,7 @@ LONGEST_FIRST = [
     "test_released",
     "test_assignments",
     "test_kit",
+    "test_in_the_page",
     "test_diagnose",
     "test_objectives",
     "test_grader",

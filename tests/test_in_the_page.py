@@ -26,6 +26,9 @@ from page_runs import (
 )
 from playwright.sync_api import expect
 
+from course_tools.grading.assignments import read_assignment
+from course_tools.grading.notebooks import read_cells
+from course_tools.grading.written import written_answer
 from course_tools.site.running import fetching
 
 NAME = "03-projection"
@@ -147,7 +150,7 @@ def test_work_is_shared_by_tabs_shown_in_the_contents_and_reset_can_be_undone(
     click(problem, "Check")
     other = reader.new_page()
     other.goto(f"{address}/book/00-welcome.html")
-    expect(other.locator("tr", has_text="projection")).to_contain_text("✓ 1 of")
+    expect(other.locator("tr", has_text="Least squares")).to_contain_text("✓ 1 of")
     other.goto(chapter.url)
     expect(panel(other, PROBLEM).get_by_role("textbox")).to_have_text(ANSWER)
     type_in(panel(other, PROBLEM), "mine = 1")
@@ -217,8 +220,11 @@ def test_a_download_gets_the_marks_of_the_same_work_in_jupyter(site, reader, add
     rows = grade_files(tmp_path, {"a.ipynb": text, "b.ipynb": nbformat.writes(in_jupyter)})
     marks = [[rows[file][f"q{n}"] for n in range(1, 7)] for file in ("a.ipynb", "b.ipynb")]
     assert marks[0] == marks[1] == ["1", "0", "3", "2", "4", "3"]
-    pages = "".join(path.read_text("utf-8") for path in (tmp_path / "out").rglob("*.html"))
-    assert "It averages &lt;two&gt; bends." in pages and "data:image/jpeg" in pages
+    assignment = read_assignment(ROOT / f"solutions/{NAME}.ipynb")
+    handed_in = read_cells("a.ipynb", text.encode())
+    [written] = written_answer(handed_in, assignment, assignment.questions[-1])
+    assert written.source.startswith("It averages <two> bends.") and len(written.pictures) == 1
+    assert tab.errors == tab.outside == []
 
     page.add_style_tag(content="* { transition: none !important; }")
     for theme in ("light", "dark"):
@@ -226,7 +232,6 @@ def test_a_download_gets_the_marks_of_the_same_work_in_jupyter(site, reader, add
         found = Axe().run(page, context=".course-panel").response["violations"]
         assert [(theme, each["id"], each["nodes"][0]["html"][:150]) for each in found] == []
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
-    assert tab.errors == tab.outside == []
 
 
 def test_with_no_registry_the_book_builds_strictly_and_says_so(open_tab, tmp_path):

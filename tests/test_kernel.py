@@ -13,7 +13,9 @@ from course_tools.kernel.output import MAX_CHARACTERS
 from course_tools.kernel.running import run
 from course_tools.site.running import cells as page_cells
 
-IMPORTS = Cell("imports", "code", "import numpy as np\nfrom course_lib.checks import close, practice")
+IMPORTS = Cell(
+    "imports", "code", "import numpy as np\nfrom course_lib.checks import close, practice"
+)
 CHECK = """
 @practice("double")
 def check_double():
@@ -131,6 +133,7 @@ def test_the_build_finds_the_cells_that_need_more_than_numpy():
     sources = ["import numpy as np\nfrom scipy import stats", "a = np.ones(2)", "b = stats.sem(a)"]
     cells = map(nbformat.v4.new_code_cell, [*sources, "b + 1", "a + 1", "figures.fits(a)"])
     records = page_cells.of_chapter("book/x", nbformat.v4.new_notebook(cells=list(cells)))
+    page_cells.try_chapter(records)
     assert [each["runs"] for each in records] == [False, True, False, False, True, False]
 
 

@@ -64,7 +64,9 @@ def read(text: str, cells: list[Cell]) -> dict[str, Any]:
 
 def _stored(cell: Cell) -> dict[str, Any]:
     if cell.role != "written":
-        return cell.stored | {"source": cell.code.splitlines(keepends=True)}
+        is_stale = cell.is_code and cell.edited is not None
+        unrun: dict[str, Any] = {"outputs": [], "execution_count": None} if is_stale else {}
+        return cell.stored | unrun | {"source": cell.code.splitlines(keepends=True)}
     prose = cell.edited or ""
     shown = [PICTURE.format(name) for name in cell.pictures if f"attachment:{name}" not in prose]
     parts = [part for part in [prose, *shown] if part.strip()]

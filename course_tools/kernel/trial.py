@@ -6,12 +6,15 @@ prints the keys that fail.
 
 import ast
 import json
+import re
 import sys
 from dataclasses import replace
 
 from course_tools.kernel.cells import Cell
 from course_tools.kernel.imports import allow_only_what_the_page_has
 from course_tools.kernel.running import run
+
+LIBRARY_NAME = re.compile(r"`(cl(?:\.\w+)+)")
 
 
 def fails(cells: list[Cell], key: str) -> bool:
@@ -20,11 +23,13 @@ def fails(cells: list[Cell], key: str) -> bool:
     if cell.role != "answer":
         result = run(cells, key)
         return "jupyter" in result or (cell.role == "code" and "error" in result)
-    # A blank answer stops its checks early, so look up each thing that they name.
+    # A blank answer stops its checks early, so look up each thing that they or the question name.
+    question = [each.source for each in cells[:place] if not each.is_code][-1:]
+    named = {name for text in question for name in LIBRARY_NAME.findall(text)}
     before = [each for each in cells[:place] if each.role in ("given", "exhibit")]
     return any(
         "jupyter" in run([*before, replace(cell, edited=line)], key)
-        for line in _lookups(f"{cell.source}\n{cell.check}")
+        for line in named | _lookups(f"{cell.source}\n{cell.check}")
     )
 
 

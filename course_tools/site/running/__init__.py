@@ -24,6 +24,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("config-inited", fetch_the_runtime)
     app.connect("builder-inited", write_the_runtime)
     app.connect("source-read", read_cells, priority=600)  # once an old page has been upgraded
+    app.connect("doctree-read", try_the_cells)
     app.connect("html-page-context", give_the_page_its_cells)
     app.connect("build-finished", list_what_can_be_done)
     return {"parallel_read_safe": True, "parallel_write_safe": True}
@@ -57,6 +58,13 @@ def read_cells(app: Sphinx, page: str, source: list[str]) -> None:
     source[0] = downloads.with_exercises_as_downloads(shown)
 
 
+def try_the_cells(app: Sphinx, doctree: Any) -> None:
+    """Unless the author has told the build not to run this notebook."""
+    page = app.env.docname
+    if getattr(app.env, "nb_metadata", {}).get(page, {}).get("exec_data"):
+        cells.try_chapter(app.env.metadata[page].get(CELLS, []))
+
+
 def give_the_page_its_cells(
     app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: Any
 ) -> None:
@@ -85,7 +93,7 @@ def list_what_can_be_done(app: Sphinx, failure: Exception | None) -> None:
         page: [
             {"key": each["key"], "edition": each["edition"], "points": each.get("points", 0)}
             for each in metadata.get(CELLS, [])
-            if each.get("check") and each["runs"]
+            if each.get("check") and (each["runs"] or each["role"] == "answer")
         ]
         for page, metadata in sorted(app.env.metadata.items())
     }

@@ -9,12 +9,19 @@ from collections import Counter
 from typing import Any, TypeAlias
 
 from nbformat import NotebookNode
+from sphinx.util import logging
 
 from course_tools.kernel import needs
 
 Record: TypeAlias = dict[str, Any]
 
 CHECK_CALL = re.compile(r"(?m)^(check_\w+)\(\)[ \t]*$")
+MISPLACED_CHECK = (
+    "cell %d is tagged 'check', so it must follow a cell tagged 'attempt', and end by calling its "
+    "function, whose name starts with check_"
+)
+
+logger = logging.getLogger(__name__)
 
 
 def of_chapter(page: str, notebook: NotebookNode) -> list[Record]:
@@ -27,25 +34,29 @@ def of_chapter(page: str, notebook: NotebookNode) -> list[Record]:
         if "check" not in tags:
             role = "attempt" if "attempt" in tags else "code"
             key = f"{page}/{digest(cell.source)}"
-            records.append({"index": index, "key": key, "role": role, "source": cell.source})
-            records[-1]["jupyter"] = "needs-jupyter" in tags
+            needs_jupyter = "needs-jupyter" in tags
+            record = {"index": index, "key": key, "role": role, "source": cell.source}
+            record |= {"jupyter": needs_jupyter, "runs": role == "attempt" and not needs_jupyter}
+            records.append(record)
             continue
         call = CHECK_CALL.search(cell.source)
-        if not (call and records and records[-1]["role"] == "attempt"):
-            raise ValueError(
-                f"{page}, cell {index + 1}: a cell tagged 'check' must follow one tagged "
-                "'attempt', and end by calling its function, whose name starts with check_"
-            )
-        # Checked as a solution is, a mistake is raised, and so keeps its traceback.
-        check = CHECK_CALL.sub(r"\1(solution=True)", cell.source)
-        records[-1] |= {"key": call[1], "check": check, "edition": digest(check)}
+        attempt = next((each for each in reversed(records) if each["role"] == "attempt"), None)
+        if call and attempt and "check" not in attempt:
+            # Checked as a solution is, a mistake is raised, and so keeps its traceback.
+            check = CHECK_CALL.sub(r"\1(solution=True)", cell.source)
+            attempt |= {"key": call[1], "check": check, "edition": digest(check)}
+        else:
+            logger.warning(MISPLACED_CHECK, index + 1, location=page)
     _make_keys_unique(records)
+    return records
+
+
+def try_chapter(records: list[Record]) -> None:
+    """Mark each cell of plain code that works with only what the page has."""
     tried = [each for each in records if each["role"] == "code" and _does_something(each["source"])]
     failing = _failing(records, tried)
-    for record in records:
-        is_sound = record in tried and record["key"] not in failing
-        record["runs"] = is_sound or (record["role"] == "attempt" and not record["jupyter"])
-    return records
+    for record in tried:
+        record["runs"] = record["key"] not in failing
 
 
 def of_assignment(page: str, notebook: NotebookNode) -> list[Record]:

@@ -10,9 +10,9 @@ const MOST_BYTES = 20e6;
 const REPLACE = "Replace your work on this page with the file's? To keep both, cancel and download yours first.";
 
 function total(page) {
-  const others = page.cells.filter((cell) => cell.role === "written" || (cell.check && !cell.runs));
-  const rest = others.length ? ` Another ${points(others)} are not checked here.` : "";
-  return `The public checks pass for ${runningTotal(page.cells)}.${rest} Hidden checks remain.`;
+  const written = points(page.cells.filter((cell) => cell.role === "written"));
+  const rest = written ? ` Another ${written} are for what you write.` : "";
+  return `The public checks pass for ${runningTotal(page.cells)}, and hidden checks remain.${rest}`;
 }
 
 async function download(page, say) {

@@ -6,7 +6,7 @@ import * as storage from "./storage.js";
 export const points = (cells) => cells.reduce((sum, cell) => sum + cell.points, 0);
 
 export function runningTotal(cells) {
-  const checked = cells.filter((cell) => cell.edition && !cell.jupyter);
+  const checked = cells.filter((cell) => cell.edition);
   return `${points(checked.filter(storage.hasPassed))} of ${points(checked)} points`;
 }
 

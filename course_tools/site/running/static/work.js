@@ -9,8 +9,7 @@ export function resetButton(bar, keys, onReset = () => {}) {
   const isChanged = () => keys.some((key) => storage.get(key) !== null);
   const reset = button(bar, "Reset", () => {
     const values = isChanged() ? keys.map(() => null) : before;
-    const replaced = keys.map(storage.get);
-    before = replaced;
+    before = isChanged() ? keys.map(storage.get) : null;
     keys.forEach((key, i) => storage.set(key, values[i]));
     onReset();
   });
