@@ -58,6 +58,16 @@ def read_only_bytes(page, address):
     return sum(ours), sum(each["decodedBodySize"] for each in loaded)
 
 
+def ready_to_read(browser, address, blocked):
+    """Milliseconds until the mathematics is typeset, with the addresses that match blocked."""
+    page = browser.new_page()
+    page.route(blocked, lambda route: route.abort())
+    page.goto(f"{address}/book/03-projection.html")
+    elapsed = page.evaluate("MathJax.startup.promise.then(() => performance.now())")
+    page.close()
+    return elapsed
+
+
 def sweep(page, name, trials):
     results = [(trial, check(page, trial)) for trial in trials]
     faults = [fault for trial, result in results if (fault := trial.fault_in(result))]
@@ -99,7 +109,13 @@ if __name__ == "__main__":
         times = {name: [each[name] for each in rounds] for name in rounds[0]}
         rows = [[name, np.median(each), float(max(each))] for name, each in times.items()]
         print(Table(["", "median (ms)", "slowest"], rows))
-        page = playwright.chromium.launch(executable_path=CHROMIUM).new_page()
+        browser = playwright.chromium.launch(executable_path=CHROMIUM)
+        pairs = [
+            [ready_to_read(browser, address, blocked) for blocked in ("**/none", "**/running/**")]
+            for _ in range(2 * ROUNDS)
+        ]
+        print("Ready to read, with and without its scripts (ms):", np.median(pairs, axis=0).round())
+        page = browser.new_page()
         ours, whole = read_only_bytes(page, address)
         print(f"A page that is only read loads {ours:,} bytes for this, of {whole:,}.")
         rows = [sweep(page, "Problems", list(problem_trials(SITE)))]

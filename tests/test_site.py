@@ -78,7 +78,7 @@ def test_sliders_and_menu_answer_to_touch(open_tab, address):
     assert picture(explorer) != before
     page.evaluate("scrollTo(0, 0)")
     page.locator(".bd-header-article .primary-toggle").tap()
-    page.locator(".bd-sidebar-primary").get_by_text("The ceiling").tap()
+    page.locator(".bd-sidebar-primary").get_by_text("5. The ceiling").tap()
     page.wait_for_url("**/05-ceiling.html")
 
 

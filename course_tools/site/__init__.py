@@ -51,6 +51,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("env-updated", fail_if_a_cell_raised)
     app.connect("html-page-context", load_explorers_where_used)
     app.connect("html-page-context", link_slides_and_assignment)
+    app.connect("html-page-context", name_the_folds_of_the_menu, priority=900)
     app.connect("config-inited", publishing.enable_launch_buttons, priority=100)
     app.connect("html-page-context", publishing.send_colab_to_the_download, priority=900)
     app.connect("html-page-context", downloads.offer_the_wheel, priority=900)
@@ -109,6 +110,17 @@ def link_slides_and_assignment(
                 links["Assignment in Colab"] = colab
         line = render("links.html", links=links)
         context["body"] = context["body"].replace("</h1>", f"</h1>{line}", 1)
+
+
+def name_the_folds_of_the_menu(
+    app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: Any
+) -> None:
+    """The theme's arrow that unfolds a chapter's assignment has no name for a screen reader."""
+    if menu := context.get("generate_toctree_html"):
+        named = '<summary aria-label="Pages within">'
+        context["generate_toctree_html"] = lambda *args, **options: str(
+            menu(*args, **options)
+        ).replace("<summary>", named)
 
 
 def write_derived_pages(app: Sphinx, failure: Exception | None) -> None:
