@@ -1,6 +1,7 @@
 """The Python that runs in the page, run here without a browser."""
 
 import json
+from dataclasses import replace
 
 import nbformat
 import numpy as np
@@ -189,6 +190,17 @@ def test_a_notebook_from_jupyter_comes_back_whole_and_its_helpers_count(page):
     assert run(cells, FIRST, check=True)["passed"] and "passed" not in run(
         cells, SECOND, check=True
     )
+
+
+def test_an_answer_may_draw_only_where_the_grader_would_not_fail(page):
+    def checked_with(*lines):
+        code = "\n".join(["def certificate(Phi, y, beta):", *lines])
+        cells = [replace(cell, edited=code) if cell.key == FIRST else cell for cell in page]
+        return run(cells, FIRST, check=True)
+
+    right = "    return Phi.T @ (y - Phi @ beta)"
+    assert checked_with(right, "plot([1, 2])")["passed"]
+    assert "plot exists only in the page" in checked_with("    plot(y)", right)["error"]
 
 
 def test_of_two_versions_of_an_answer_the_later_stays_later(page):

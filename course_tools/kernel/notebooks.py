@@ -105,7 +105,8 @@ def _answers(cell: Cell, slot: Cell) -> bool:
     if slot.role == "written" and cell.stored["cell_type"] == "markdown":
         is_labelled = cell.source.lstrip().startswith(slot.source.splitlines()[0])
         metadata = cell.stored.get("metadata")
-        is_in_its_cell = isinstance(metadata, dict) and metadata == slot.stored["metadata"]
+        place = metadata.get("course") if isinstance(metadata, dict) else None
+        is_in_its_cell = place == slot.stored["metadata"]["course"]
         return (is_labelled or is_in_its_cell) and bool(_prose(cell, slot) or cell.pictures)
     return slot.role == "answer" and bool(_defined(cell) & set(slot.names))
 

@@ -43,6 +43,9 @@ class Figure:
         heights, edges = np.histogram(finite, min(bins, MOST_POINTS), density=True)
         self._add("bars", (edges[1:] + edges[:-1]) / 2, heights, label, width=edges[1] - edges[0])
 
+    def clear(self) -> None:
+        self._marks.clear()
+
     def encode(self) -> dict[str, Any] | None:
         """What the explorers' view needs to draw it."""
         if not self._marks:

@@ -20,6 +20,8 @@ from course_tools.kernel.plots import Figure
 
 NOT_ATTEMPTED = "Not attempted yet. Replace `raise NotImplementedError` with your code."
 NOT_REDRAWN = "[The book's figure is redrawn only in Jupyter. Here, try plot(x, y).]"
+ONLY_IN_THE_PAGE = "{} exists only in the page. The grader lacks it: call it outside your answer."
+DRAWING = ("plot", "histogram")
 HANDED_OUT = ("code", "given", "exhibit")
 
 
@@ -53,11 +55,8 @@ def run(cells: list[Cell], key: str, *, check: bool = False) -> dict[str, Any]:
 class Run:
     def __init__(self) -> None:
         self.output, self.figure = Output(), Figure()
-        self.names: dict[str, Any] = {
-            "__name__": "__main__",
-            "plot": self.figure.plot,
-            "histogram": self.figure.histogram,
-        }
+        self.names: dict[str, Any] = {"__name__": "__main__"}
+        self.names |= {name: getattr(self.figure, name) for name in DRAWING}
         self.used: set[str] = set()
         self._failed: dict[str, BaseException] = {}  # why a name has no value
 
@@ -67,6 +66,7 @@ class Run:
         body = ast.parse(code, tracebacks.OWN).body
         compile(code, tracebacks.OWN, "exec")  # some mistakes of syntax show only now
         self.prepare(needs.needed(earlier, code, also), earlier)
+        self.figure.clear()
         for statement in body:
             if needs.called_on(statement) in needs.DRAWN_IN_JUPYTER - needs.bound_by(code):
                 print(NOT_REDRAWN)
@@ -80,9 +80,7 @@ class Run:
     def prepare(self, lines: list[Line], among: list[Line]) -> None:
         """Run lines silently. One that fails matters only if what it makes is then asked for."""
         data, generators = needs.data_names(among), needs.generator_names(among)
-        quiet = Figure()
         names = self.names
-        names.update(plot=quiet.plot, histogram=quiet.histogram)
         for line in lines:
             file = tracebacks.EARLIER.format(hash(line.step.code))
             tracebacks.remember(line.step.code, file)
@@ -95,9 +93,13 @@ class Run:
                 self._failed |= dict.fromkeys(spoilt, self.cause_of(error))
                 for name in spoilt:
                     names.pop(name, None)
-        for name in ("plot", "histogram"):
-            if names.get(name) == getattr(quiet, name):
-                names[name] = getattr(self.figure, name)
+
+    def stop_drawing(self) -> None:
+        """An answer that draws must not pass here, and then fail for the grader."""
+        for name in DRAWING:
+            if self.names.get(name) == getattr(self.figure, name):
+                del self.names[name]
+                self._failed[name] = NameError(ONLY_IN_THE_PAGE.format(name))
 
     def cause_of(self, error: BaseException) -> BaseException:
         return self._failed.get(error.name or "", error) if isinstance(error, NameError) else error
@@ -117,6 +119,8 @@ def _check(current: Run, cells: list[Cell], place: int) -> None:
     asked = {name for line in needs.lines_of(cell.check) for name in line.step.reads}
     current.execute(cell.code, _visible_from(cells, place), frozenset(cell.names) | asked & answers)
     current.require(cell.names)
+    if cell.role == "answer":
+        current.stop_drawing()
     current.names = {name: current.names[name] for name in answers & current.names.keys()}
     current.names["__name__"] = "__main__"
     handed_out = _lines([replace(c, edited=None) for c in cells[:place] if c.role in HANDED_OUT])
