@@ -34,7 +34,8 @@ def timed(page, name):
 def visit(page, address):
     page.goto(address)
     page.evaluate("MathJax.startup.promise.then(() => null)")
-    page.wait_for_load_state("networkidle")
+    page.locator(".course-panel").first.wait_for()
+    page.wait_for_timeout(1000)  # the page settles
 
 
 def a_new_reader(playwright, address):

@@ -84,8 +84,10 @@ def test_nine_in_ten_run_here_and_each_problem_has_its_check_once(site):
 
 
 def test_stubs_fail_solutions_pass_and_a_wrong_answer_gets_its_message(site, chapter):
-    """One wrong answer to each problem. benchmarks/in_the_page.py tries them all."""
-    trials = {(trial.key, trial.kind): trial for trial in problem_trials(site)}.values()
+    """Every tenth wrong answer. benchmarks/in_the_page.py tries them all."""
+    every = list(problem_trials(site))
+    trials = [trial for trial in every if trial.kind != "wrong"]
+    trials += [trial for trial in every if trial.kind == "wrong"][::10]
     faults = [trial.fault_in(check(chapter, trial)) for trial in trials]
     assert len(faults) > 200 and [fault for fault in faults if fault] == []
 

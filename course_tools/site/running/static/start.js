@@ -1,7 +1,7 @@
 // A browser refuses modules and workers to a page that was opened as a file, so this is neither.
 (() => {
   const page = JSON.parse(document.getElementById("course-page").textContent);
-  const asFile = "To run code here, serve the book, as with `course book --serve`.";
+  const asFile = "To run code here, serve the book, with the command “course book --serve”.";
   const off = page.off || (location.protocol === "file:" ? asFile : "");
   const place = (cell) => document.querySelector(`.course-cell-${cell.index}`);
 
