@@ -8,7 +8,9 @@ from dataclasses import dataclass
 import nbformat
 from browser import ROOT
 
+from course_tools.analysis.steps import words_in
 from course_tools.grading.assignments import read_assignment
+from course_tools.kernel.needs import without_demonstration
 
 # Goes to the page's own worker, by the module that its buttons use.
 ASK = """async (body) => {
@@ -66,7 +68,9 @@ def problem_trials(site):
             [solution] = [each.source for each in notebook.cells if call in each.source]
             known = (ROOT / f"tests/wrong_answers/{path.name[:2]}.toml").read_text("utf-8")
             yield Trial("stub", cells, key)
-            code = f"{start}\n{solution.replace(call, '')}"
+            # A reader writes the answer, and not the solution's demonstration of it.
+            solution, checked = solution.replace(call, ""), frozenset(words_in(cell["check"]))
+            code = f"{start}\n{without_demonstration(solution, solution, checked)}"
             yield Trial("solution", edited(cells, {key: code}), key)
             for wrong in tomllib.loads(known)[key]:
                 code = f"{start}\n{wrong['code']}"

@@ -112,6 +112,23 @@ def test_a_check_names_the_mistake(code, verdict):
     assert result.get("passed", False) == (verdict == "Right.")
 
 
+def test_a_check_passes_over_the_demonstration_that_was_handed_out():
+    stub = "K = 2\ndef double(x): ...\nslow = print('slow')\nprint(double(4))"
+    code = stub.replace("...", "return K * x") + "\nprint('mine')"
+    cells = [IMPORTS, Cell("p", "attempt", stub, code, CHECK, ["double"])]
+    assert run(cells, "p")["output"] == "slow\n8\nmine\n"
+    result = run(cells, "p", check=True)
+    assert (result["passed"], result["output"]) == (True, "mine\n")
+    cells[1] = replace(cells[1], edited=code + "\n1 / 0")
+    assert run(cells, "p", check=True)["error"].startswith("Line 6")
+
+
+def test_a_problem_runs_only_what_it_takes_from_the_chapter():
+    chapter = [Cell("slow", "code", "k = 0"), Cell("needed", "code", "TWO = 2")]
+    result = checked("for k in [TWO]:\n    double = lambda x: k * x", *chapter)
+    assert (result["passed"], result["used"]) == (True, ["needed", "p"])
+
+
 def test_no_other_cell_can_pass_or_break_a_problem():
     others = [Cell("q", "attempt", "", f"{RIGHT}\nnp = 0"), Cell("c", "code", "", "close = 0")]
     assert "passed" not in checked("", *others)

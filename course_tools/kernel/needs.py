@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -51,6 +52,23 @@ def needed(earlier: list[Line], code: str, also: Iterable[str] = ()) -> list[Lin
             wanted = (wanted - line.replaces) | reads
             taken += [] if is_own else [line]
     return taken[::-1]
+
+
+def without_demonstration(code: str, handed_out: str, answers: frozenset[str]) -> str:
+    """Blank out what was handed out only to be looked at. The other lines keep their numbers."""
+    given, lines = {line.step.code for line in _lines_of(handed_out)}, lines_of(code)
+    if any(line.step.kind == "unreadable" for line in lines):
+        return code
+    wanted = answers.union(*(line.step.reads for line in lines if line.step.code not in given))
+    setting = {line.step.code for line in lines if line.step.binds & wanted}
+    idle = given - setting - {line.step.code for line in needed(lines, "", wanted)}
+    rows = code.split("\n")
+    with suppress(SyntaxError):
+        for statement in statements.parse(code).body:
+            start, end = statement.lineno - 1, statement.end_lineno or 0
+            if ast.unparse(statement) in idle and ";" not in "".join(rows[start:end]):
+                rows[start:end] = [""] * (end - start)
+    return "\n".join(rows)
 
 
 def data_names(lines: list[Line]) -> set[str]:

@@ -117,7 +117,11 @@ def _check(current: Run, cells: list[Cell], place: int) -> None:
     theirs = [cell] if cell.role == "attempt" else [c for c in cells if c.role == "answer"]
     answers = {name for each in theirs for name in needs.bound_by(each.source)}
     asked = {name for line in needs.lines_of(cell.check) for name in line.step.reads}
-    current.execute(cell.code, _visible_from(cells, place), frozenset(cell.names) | asked & answers)
+    wanted = frozenset(cell.names) | asked & answers
+    code = needs.without_demonstration(cell.code, cell.source, wanted)
+    current.execute(
+        code if cell.role == "attempt" else cell.code, _visible_from(cells, place), wanted
+    )
     current.require(cell.names)
     if cell.role == "answer":
         current.stop_drawing()
@@ -136,7 +140,11 @@ def _visible_from(cells: list[Cell], place: int) -> list[Line]:
     """A problem sees the chapter as it was handed out, and no other problem."""
     before, role = cells[:place], cells[place].role
     if role == "attempt":
-        return _lines([replace(cell, edited=None) for cell in before if cell.role == "code"])
+        chapter = _lines([replace(cell, edited=None) for cell in before if cell.role == "code"])
+        # A name that the problem sets, if only in a loop, is not the chapter's of that name.
+        code = cells[place].code
+        read = {name for line in needs.lines_of(code) for name in line.step.reads}
+        return needs.needed(chapter, "", read - needs.bound_by(code))
     earlier = _lines([cell for cell in before if cell.role in (*HANDED_OUT, "answer", "added")])
     # Like the grader, find a helper that is defined further down.
     later = _lines([cell for cell in cells[place + 1 :] if cell.role in ("answer", "added")])
