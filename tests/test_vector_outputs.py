@@ -134,8 +134,18 @@ def test_components_that_are_constant_or_observed_have_no_floor():
     assert report.components[2].floor == report.components[3].floor == (0, 0, 0)
 
 
+def test_a_memory_in_one_small_component_is_noticed():
+    y = Y.copy()
+    y[:, 1] = MEAN[:, 1] + np.convolve(Y[:, 1] - MEAN[:, 1], np.ones(10), "same")
+    assert cl.diagnose(X[:, 0], y, MEAN).evidence.units.blocks
+    assert not cl.diagnose(X[:, 0], Y, MEAN).evidence.units.blocks
+
+
 def test_a_copied_output_and_a_wild_row_are_named():
     assert "fitted to these rows" in cl.diagnose(X, Y, np.c_[MEAN[:, 0], Y[:, 1]]).action
+    copied = cl.diagnose(X, Y, Y)
+    assert copied.regime == "inconclusive"
+    assert copied.floor.estimate == pytest.approx(np.mean(NOISE**2), rel=0.1)
     y = TABLE.copy()
     y.iloc[7, 1] = -99
     assert (

@@ -26,12 +26,14 @@ from course_lib.diagnostics._machinery.parts import Parts
 from course_lib.diagnostics._machinery.ranks import Ranked
 from course_lib.diagnostics.challenge import challenge
 from course_lib.diagnostics.probes import ratio, residual_of, standardise
+from course_lib.diagnostics.verdict import NO_NOISE
 from course_lib.fitting._machinery.challenger import Rows, importances, unaided_prediction
 from course_lib.fitting._machinery.shared_learners import leading
 from course_lib.fitting._machinery.smoother import less_trends
 from course_lib.fitting._machinery.units import Units, find_units
 
 FEW = 3  # components, each of which gets the whole stack; more share their learners
+SURE = 3  # standard errors
 ROUNDING = 1e-20  # of the variance of y: a part with less error than this has none
 
 
@@ -108,8 +110,8 @@ def _challenged(case: Case, time_series: bool | None, cache: bool) -> tuple[Unit
     unaided, varies = y.copy(), np.ptp(y, axis=0) > 0
     for team in teams(varies):
         unaided[:, team] = unaided_prediction(rows_of(team), on_disk=cache)
-    is_exact = np.mean((y - unaided) ** 2, axis=0) <= EXACT * y.var(axis=0)
-    model = np.where(is_exact, y, unaided) if given is None else given
+    unexplained = ratio(np.mean((y - unaided) ** 2, axis=0), y.var(axis=0))
+    model = np.where(unexplained < EXACT, y, unaided) if given is None else given
     residual = np.column_stack([*map(residual_of, y.T, model.T)])
     if given is None:
         if not units.blocks:  # a better residual may show a memory that the first one hid
@@ -118,8 +120,9 @@ def _challenged(case: Case, time_series: bool | None, cache: bool) -> tuple[Unit
 
     # A component with no error is believed only if the challenger can predict it too.
     has_error = residual.any(axis=0)
-    seen_before = bool(np.any(~has_error & ~is_exact & varies)) or not has_error.any()
-    correction = residual * ~varies
+    is_copied = ~has_error & (unexplained > NO_NOISE)
+    seen_before = bool(is_copied.any() or not has_error.any())
+    correction = np.where(is_copied | ~varies, unaided - model, 0.0)
     for team in teams(has_error & varies):
         arguments = model[:, team], residual[:, team], unaided[:, team], rows_of(team)
         seen, correction[:, team] = try_to_beat(*arguments)
@@ -139,8 +142,14 @@ def _units(case: Case, residuals: list[Array], time_series: bool | None) -> Unit
     weights = np.random.default_rng(0).uniform(1, 2, y.shape[1])
     # One number that tells the rows' outputs apart.
     key = np.sum(weights * ratio(y - y.min(axis=0), np.ptp(y, axis=0)), axis=1)
-    each = [find_units(case.x, key, r, case.groups, time_series) for r in residuals]
-    return min(each, key=lambda units: units.count)
+    chosen = find_units(case.x, key, residuals[0], case.groups, time_series)
+    for r in residuals[1:]:
+        other = find_units(case.x, key, r, case.groups, time_series)
+        # Each further look could find a memory by chance, so it needs a second sign of one.
+        follows = r[1:] @ r[:-1] > SURE / np.sqrt(len(r)) * (r @ r)
+        if other.count < chosen.count and (follows or other.time is not None):
+            chosen = other
+    return chosen
 
 
 def _measure(
