@@ -14,13 +14,8 @@ from course_lib._internal.cases import read_case, require_thresholds
 from course_lib._internal.html import render
 from course_lib._internal.tables import Table
 from course_lib._internal.wording import headline
+from course_lib.diagnostics._machinery import part_wording
 from course_lib.diagnostics._machinery.evidence import evidence_in
-from course_lib.diagnostics._machinery.part_wording import (
-    part_summary,
-    reading,
-    structured,
-    where_to_improve,
-)
 from course_lib.diagnostics._machinery.shape import describe_noise
 from course_lib.diagnostics._machinery.trend import Trend
 from course_lib.diagnostics._machinery.vector_evidence import Pieces, gather_vector_evidence
@@ -33,7 +28,9 @@ PAGE = """\
 {% if report.notes %}<p>{{ report.notes | join(" ") }}</p>{% endif %}
 {{ report.summary()._repr_html_() | safe }}
 <img src="data:image/png;base64,{{ image }}" width="710" style="max-width: 100%; height: auto"
- alt="{{ report.caption }}"></div>"""
+ alt="{% if report.residual.ndim == 2 %}The error and the floor in each part of the output.{% else -%}
+ The residual against {{ report.trend.name }}; the removable share against its limit; and the
+ floor, {{ "{}".format(report.floor) }}, against the tolerance.{% endif %}"></div>"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,14 +106,6 @@ class Report(Diagnosis):
         r = self.residual if self.residual.ndim == 1 else leading(self.residual, 1)[:, 0]
         return Trend.along(case.names[axis], case.kinds[axis], self.x[:, axis], r)
 
-    @property
-    def caption(self) -> str:
-        """What the figure shows."""
-        return (
-            f"The residual against {self.trend.name}; the removable share against its limit; "
-            f"and the floor, {self.floor}, against the tolerance."
-        )
-
     def figure(self) -> Any:
         """The residual, the removable share and the floor, side by side."""
         from course_lib.figures import diagnosis
@@ -143,7 +132,6 @@ class VectorReport(Report):
     """
 
     pieces: Pieces
-    caption = "The error and the floor in each part of the output."
 
     @cached_property
     def components(self) -> dict[Any, Diagnosis]:
@@ -167,21 +155,21 @@ class VectorReport(Report):
     @property
     def where(self) -> dict[str, list[Any]]:
         """The "components" and the "wavenumbers" that surely hold structure, the most first."""
-        return structured(self)
+        return part_wording.structured(self)
 
     @property
     def action(self) -> str:
         """What to do next, and where."""
-        return where_to_improve(self)
+        return part_wording.where_to_improve(self)
 
     @property
     def notes(self) -> list[str]:
         """What was done with the rows, and how the components were read."""
-        return [*super().notes, *reading(self)]
+        return [*super().notes, *part_wording.reading(self)]
 
     def summary(self) -> Table:
         """The measurements, in all and by part."""
-        return part_summary(self)
+        return part_wording.part_summary(self)
 
     def figure(self) -> Any:
         """The error and the floor, by component and by wavenumber."""
