@@ -28,7 +28,7 @@ PAGE = """\
 {% if report.notes %}<p>{{ report.notes | join(" ") }}</p>{% endif %}
 {{ report.summary()._repr_html_() | safe }}
 <img src="data:image/png;base64,{{ image }}" width="710" style="max-width: 100%; height: auto"
- alt="{% if report.residual.ndim == 2 %}The error and the floor in each part of the output.{% else -%}
+ alt="{% if report.residual.ndim == 2 %}The error and the floor in each part of y.{% else -%}
  The residual against {{ report.trend.name }}; the removable share against its limit; and the
  floor, {{ "{}".format(report.floor) }}, against the tolerance.{% endif %}"></div>"""
 
