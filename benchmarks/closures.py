@@ -12,12 +12,17 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as os.environ["COURSE_CACHE"]:
         reference = lorenz96.reference_run()
         for seed in range(first, first + 10):
-            start = time.perf_counter()
+            start = time.process_time()
             closure = lorenz96.fit_closure("calibrated", seed=seed)
-            seconds = time.perf_counter() - start
+            seconds = time.process_time() - start
             climate = lorenz96.compare_climates(
                 closure.rollout(2000, seed=seed).x, reference
             ).rows()
-            noise = closure.amplitude, closure.memory, closure.frequency
+            noise = closure.amplitude, closure.memory, closure.frequency, closure.drag
             rows.append([seed, seconds, *noise, *(text.split()[0] for text in climate.values())])
-    print(Table(["seed", "fit (s)", "amplitude", "memory", "frequency", *climate], rows))
+    print(
+        Table(
+            ["seed", "fit (processor s)", "amplitude", "memory", "frequency", "drag", *climate],
+            rows,
+        )
+    )

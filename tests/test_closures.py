@@ -99,7 +99,7 @@ def test_the_papers_numbers_are_as_printed():
 
 def test_a_shift_adds_to_the_drive_and_no_scale_means_no_noise():
     system = l96.Lorenz96(K=1, F=1)
-    closure = replace(ONE_SITE, scale=None, shift=0.5, system=system)
+    closure = l96.Closure(ONE_SITE.mean, ONE_SITE.states, shift=0.5, system=system)
     runs = closure.forecast([3], 1, members=2, seed=0)[:, :, 0]
     assert runs == pytest.approx(np.tile(1.5 + 1.5 * np.exp(-np.linspace(0.05, 1, 20)), (2, 1)))
     rollout = closure.rollout(2, seed=0).x
@@ -179,7 +179,7 @@ class Dials:
     NOISE = np.random.default_rng(1).normal(size=(400, 8))
 
     def __init__(self, right, **dials):
-        self.right, self.dials = right, {"amplitude": 1, "shift": 0} | dials
+        self.right, self.dials = right, {"amplitude": 1, "shift": 0, "drag": 0} | dials
         vars(self).update(self.dials)
 
     def with_dials(self, **dials):
@@ -227,10 +227,20 @@ def test_calibration_weighs_an_error_of_x_four_times_that_of_the_energy(monkeypa
 
     def stated_error(series, _):
         memory = 2 * series[0] if series.ndim == 1 else series[0, 0] ** 2
-        return {0.1: (0.4, error), 0.2: (0.5, 0), 0.4: (9, 9)}[round(memory, 1)][series.ndim - 1]
+        return {0.1: (0.4, error), 0.2: (0.5, 0), 0.4: (9, 9), 0: (9, 9)}[round(memory, 1)][
+            series.ndim - 1
+        ]
 
     monkeypatch.setattr(calibration, "autocorrelation_error", stated_error)
     assert calibration.calibrate(Marked(error), Dials.TRUTH, seed=0).memory == chosen
+
+
+def test_calibration_adds_no_noise_that_spoils_the_timing_of_x():
+    class Fragile(Dials):
+        def rollout(self, duration, seed):
+            return l96.Rollout(self.TRUTH + 0.5 * self.NOISE * (self.amplitude > 0))
+
+    assert calibration.calibrate(Fragile("fragile"), Dials.TRUTH, seed=0).amplitude == 0
 
 
 def test_noise_is_new_at_each_step_unless_a_memory_is_given():

@@ -18,7 +18,7 @@ from course_lib.lorenz96.bumps import fit_bumps
 X, Y = cl.TwoBranch(blur=0.1).sample(60, seed=0)
 STATES = np.random.default_rng(0).normal(2, 3, (40, 8))
 S = l96.stencil(STATES)
-CLOSURE = l96.Closure(lambda S: -S[:, 1], STATES)
+CLOSURE = l96.Closure(lambda S: -S[:, 1], STATES, system=l96.Lorenz96())
 TINY = 1e-9
 
 

@@ -9,6 +9,7 @@ from course_lib.explorers.dynamics import closure_barrier, closure_noise, forcin
 from course_lib.explorers.fields import enlarging, field_samplers
 from course_lib.explorers.fitting import bases, first_look, losses
 from course_lib.explorers.likelihood import gaussian_family, learned_scale
+from course_lib.explorers.own_closure import closure_delay
 from course_lib.explorers.real_data import sunlight
 from course_lib.explorers.residuals import paper_rule, traps
 from course_lib.explorers.samplers import denoising, objectives, side_by_side, training
@@ -23,6 +24,7 @@ __all__ = [
     "bases",
     "ceiling",
     "closure_barrier",
+    "closure_delay",
     "closure_noise",
     "coarsening",
     "denoising",

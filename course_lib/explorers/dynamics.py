@@ -1,6 +1,7 @@
 """Chapters 11 and 12: the Lorenz–96 system and its closures."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -139,6 +140,7 @@ def closure_noise(
     frequencies: Sequence[float] = (0, 1.5, 2.5, 4),
 ) -> Explorer:
     """The climate of a closure as its noise changes, against a true run."""
+    closure = replace(closure, dt=min(closure.dt, 0.01))  # the shortest memory needs a short step
     truth, key = l96.energy(reference), closure.fingerprint()
     edges = truth.mean() + truth.std() * np.linspace(-5, 5, 51)
     levels, lags = (edges[1:] + edges[:-1]) / 2, SNAPSHOT * np.arange(41)

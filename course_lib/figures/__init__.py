@@ -2,6 +2,7 @@
 
 from course_lib.figures.calibration import calibration
 from course_lib.figures.chart import decision_chart
+from course_lib.figures.closures import closure_report, scorecard
 from course_lib.figures.data import classes, fits, joint_and_slices, residuals, signals, tiles
 from course_lib.figures.diagrams import barrier, basis_functions, loss_curves, right_angle
 from course_lib.figures.distributions import (
@@ -31,6 +32,7 @@ __all__ = [
     "calibration",
     "classes",
     "closure_diagnostics",
+    "closure_report",
     "collapse",
     "decision_chart",
     "densities",
@@ -51,6 +53,7 @@ __all__ = [
     "r_squared_by_degree",
     "residuals",
     "right_angle",
+    "scorecard",
     "seeds_against_paper",
     "signals",
     "space_time",

@@ -4,8 +4,10 @@ from . import climate as climate
 from . import closures as closures
 from . import equations as equations
 from . import forecasts as forecasts
+from . import own_closures as own_closures
 from . import reduced_model as reduced_model
 from . import replication as replication
+from . import scoring as scoring
 from . import system as system
 from ._machinery.running import UnstableRun as UnstableRun
 from .climate import autocorrelation as autocorrelation
@@ -17,10 +19,15 @@ from .closures import stencil as stencil
 from .closures import stencil_pairs as stencil_pairs
 from .equations import two_scale_rates as two_scale_rates
 from .forecasts import forecast_skill as forecast_skill
+from .own_closures import from_conditional as from_conditional
+from .own_closures import from_regressor as from_regressor
+from .own_closures import rollout as rollout
+from .own_closures import training_pairs as training_pairs
 from .reduced_model import Closure as Closure
 from .reduced_model import Rollout as Rollout
 from .replication import PAPER as PAPER
 from .replication import reference_run as reference_run
 from .replication import replicate as replicate
+from .scoring import score as score
 from .system import Lorenz96 as Lorenz96
 from .system import Trajectory as Trajectory

@@ -57,7 +57,7 @@ def autocorrelation(series: ArrayLike, lags: int = LAGS) -> Array:
         raise ValueError(f"{len(values)} snapshots are too few for {lags} lags")
     if np.ptp(values) == 0:
         return np.ones(lags + 1)
-    centred = values - values.mean()
+    centred = np.ascontiguousarray(values - values.mean())
     covariance = np.empty(lags + 1)
     for lag in range(lags + 1):
         earlier = centred[: len(centred) - lag].ravel()
@@ -121,7 +121,7 @@ def compare_climates(x: ArrayLike, reference: ArrayLike) -> ClimateComparison:
 
     Parameters
     ----------
-    x, reference : array, (snapshots, K)
+    x, reference : array, (snapshots, K) or (members, snapshots, K)
         Runs that are independent of each other, with snapshots 0.05 apart.
 
     Examples
@@ -131,7 +131,8 @@ def compare_climates(x: ArrayLike, reference: ArrayLike) -> ClimateComparison:
     >>> lorenz96.compare_climates(2 * x, x).energy_variance.estimate
     16.0
     """
-    x, reference = as_columns(x), as_columns(reference, "reference")
+    runs, true_runs = _side_by_side(x, "x"), _side_by_side(reference, "reference")
+    x, reference = (np.concatenate(each.swapaxes(0, 1)) for each in (runs, true_runs))
     if min(len(x), len(reference)) < LEAST_BATCH * BATCHES:
         raise ValueError("comparing climates needs runs of at least 100 time units")
     if np.ptp(energy(reference)) == 0:
@@ -149,9 +150,14 @@ def compare_climates(x: ArrayLike, reference: ArrayLike) -> ClimateComparison:
         ratio(lambda run: (energy(run) - energy(run).mean()) ** 2),
         ratio(lambda run: np.mean((run - run.mean()) ** 2, axis=1)),
         ratio(energy),
-        autocorrelation_error(energy(x), energy(reference)),
-        autocorrelation_error(x, reference),
+        autocorrelation_error(energy(runs), energy(true_runs)),
+        autocorrelation_error(runs.reshape(len(runs), -1), true_runs.reshape(len(true_runs), -1)),
     )
+
+
+def _side_by_side(x: ArrayLike, name: str) -> Array:
+    """(snapshots, members, K), so that no lag reaches from one member into the next."""
+    return as_numbers(x, name).swapaxes(0, 1) if np.ndim(x) == 3 else as_columns(x, name)[:, None]
 
 
 def _batch_mean(series: Array) -> tuple[float, float]:

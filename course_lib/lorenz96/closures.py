@@ -1,6 +1,7 @@
 """Closures learned from a training run: the paper's two, and three from ample data (chapter 12)."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -11,6 +12,10 @@ from course_lib._internal.arrays import Array, as_columns, as_pairs, require_who
 from course_lib._internal.threads import single_threaded
 from course_lib.fitting._machinery.orthogonal import orthonormalise
 from course_lib.fitting.least_squares import Fit, fit_polynomial
+from course_lib.lorenz96._machinery.called_runs import ring_stencils
+from course_lib.lorenz96._machinery.running import long_step
+from course_lib.lorenz96._machinery.tables import constant
+from course_lib.lorenz96._machinery.true_runs import true_run
 from course_lib.lorenz96.bumps import fit_bumps
 from course_lib.lorenz96.calibration import calibrate
 from course_lib.lorenz96.reduced_model import Closure
@@ -18,6 +23,7 @@ from course_lib.lorenz96.system import Lorenz96
 
 NAMES = ("paper-mean", "paper-stochastic", "mean", "stochastic", "calibrated")
 APART = 0.5  # time between the snapshots that a regression is fitted to
+CLOSER = 0.15  # for the calibrated closure, whose timing shows the sampling error of its mean
 PAPERS_RUN = 300 * APART  # its first 180 snapshots are for training, and the next 60 for diagnosis
 PAPERS_TRAINING, PAPERS_DIAGNOSIS = slice(180), slice(180, 240)
 LONG_RUN = 10_000  # time units
@@ -46,9 +52,7 @@ def stencil(x: ArrayLike, reach: int = 1) -> Array:
            [1., 2., 3.]])
     """
     require_whole(reach, "reach")
-    x = np.atleast_2d(x)
-    columns = [np.roll(x, -offset, axis=-1).ravel() for offset in range(-reach, reach + 1)]
-    return as_columns(np.column_stack(columns))
+    return as_columns(ring_stencils(np.atleast_2d(x), reach))
 
 
 def stencil_pairs(x: Array, forcing: Array) -> tuple[Array, Array]:
@@ -122,10 +126,10 @@ def fit_closure(name: str, *, seed: int, system: Lorenz96 = STANDARD) -> Closure
     Parameters
     ----------
     name : str
-        "paper-mean" and "paper-stochastic" fit a cubic to 180 snapshots. "mean", "stochastic"
-        and "calibrated" fit Gaussian bumps to 20,000. The two stochastic ones add new noise at
-        each step, with a scale learned by likelihood. The calibrated one has noise with a memory,
-        chosen to match the climate of the training run.
+        "paper-mean" and "paper-stochastic" fit a cubic to 180 snapshots. "mean" and
+        "stochastic" fit Gaussian bumps to 20,000, and "calibrated" to 66,667. The two stochastic
+        ones add new noise at each step, with a scale learned by likelihood. The calibrated one
+        has noise with a memory, chosen to match the climate of the training run.
     seed : int
         Draws the training run.
     system : Lorenz96
@@ -139,30 +143,29 @@ def fit_closure(name: str, *, seed: int, system: Lorenz96 = STANDARD) -> Closure
     if name not in NAMES:
         raise ValueError(f"name must be one of {', '.join(NAMES)}, not {name!r}")
     if name.startswith("paper"):
-        run = system.simulate(PAPERS_RUN, seed=seed, interval=APART)
+        run = true_run(system, PAPERS_RUN, seed, APART)
         kept = PAPERS_TRAINING
     else:
-        run = system.simulate(LONG_RUN, seed=seed)
-        kept = slice(None, None, round(APART / run.interval))
+        run = true_run(system, LONG_RUN, seed)
+        kept = slice(None, None, round((CLOSER if name == "calibrated" else APART) / run.interval))
     states = run.x[kept]
     S, C = stencil_pairs(states, run.forcing[kept])
     fit = fit_polynomial(S, C, degree=3) if name.startswith("paper") else fit_bumps(S, C, seed)
-    if name.endswith("mean"):
+    if name == "paper-mean":
         return Closure(fit.predict, states, system=system)
+    # With no fast variables, and no noise that is new at each step, the step can be much longer.
+    smooth = Closure(fit.predict, states, dt=long_step(states, least=2), system=system)
+    if name == "mean":
+        return smooth
 
     residual = C - fit.predict(S)
     if name.endswith("stochastic"):
         return Closure(fit.predict, states, fit_scale(S, residual), system=system)
 
-    scale = partial(_constant, residual.std())
-    # Noise with a memory is smooth, so it allows twice the usual step.
-    closure = Closure(fit.predict, states, scale, dt=0.01, system=system)
-    return calibrate(closure, run.x, seed)
+    # The calibration also takes up the small error of a step that is twice as long again.
+    dt = long_step(states, least=1)
+    return calibrate(replace(smooth, scale=partial(constant, residual.std()), dt=dt), run.x, seed)
 
 
 def _capped_scale(log_s: Fit, low: float, high: float, unit: float, stencils: Array) -> Array:
     return unit * np.exp(log_s.predict(stencils).clip(low, high))
-
-
-def _constant(value: float, stencils: Array) -> Array:
-    return np.full(len(stencils), value)

@@ -68,11 +68,29 @@ def forecast_skill(
     apart = (len(truth) - 1) // starts
     first = apart * np.arange(starts)
     runs = np.array([closure.forecast(truth[i], duration, members, seed=rng) for i in first])
+    return skill_of(runs, truth[first[:, None] + np.arange(1, leads + 1)])
 
+
+def skill_of(runs: Array, truth: Array) -> ForecastSkill:
+    """The scores of `forecast_skill`, for forecasts that are already made (chapter 12).
+
+    Parameters
+    ----------
+    runs : array, (starts, members, leads, K)
+    truth : array, (starts, leads, K)
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from course_lib.lorenz96.forecasts import skill_of
+    >>> skill_of(np.ones((5, 4, 2, 8)), np.zeros((5, 2, 8))).error
+    array([1., 1.])
+    """
+    _, members, leads, _ = runs.shape
     # At each lead, every site of every start is one case.
     ahead = np.arange(1, leads + 1)
     draws = runs.transpose(2, 0, 3, 1).reshape(leads, -1, members)  # lead, case, member
-    outcomes = truth[first + ahead[:, None]].reshape(leads, -1)  # lead, case
+    outcomes = truth.swapaxes(0, 1).reshape(leads, -1)  # lead, case
     score = np.array([crps(y, G) for y, G in zip(outcomes, draws, strict=True)])
     # The mean of a finite ensemble has an error of its own, which the factor allows for.
     variance = (1 + 1 / members) * draws.var(axis=2, ddof=1).mean(axis=1)

@@ -10,6 +10,7 @@ from course_lib._internal.arrays import Array
 from course_lib.lorenz96._machinery.running import UnstableRun, in_threads, pieces
 
 PIECE = 10**8  # variables × steps between two chances to interrupt
+WORTH_THREADS = 500_000  # variables × steps; less is done sooner than threads can start
 
 
 def run_full_system(
@@ -30,11 +31,12 @@ def run_full_system(
     advance = two_scale(K, J, one_ring)
     numbers = [float(value) for value in (*constants, dt)]
 
-    def run(team: Array, done: int, count: int) -> None:
+    def run(team: range, done: int, count: int) -> None:
         for i in team:
             advance(state[i], *numbers, done, count, every, x_out[i], forcing[i])
 
-    teams = np.array_split(np.arange(len(state)), min(len(state), os.cpu_count() or 1))
+    cores = (os.cpu_count() or 1) if state.size * steps > WORTH_THREADS else 1
+    teams = [range(first, len(state), cores) for first in range(min(len(state), cores))]
     # Σ X² + Σ Y² obeys a bound on the true solution, so passing it is a fault of the step.
     F, _, _, c = constants
     bound = np.maximum(np.square(state).sum(axis=1), K * F**2 / min(c, 1) ** 2)

@@ -1,8 +1,8 @@
-"""The two inner loops, compiled by numba: the full system, and the closed one.
+"""The inner loops, compiled by numba: the full system, the closed one, and one step of it.
 
-Both take classical Runge–Kutta (RK4) steps. Each is compiled once for a size and kept on disk, so
-its loops have fixed lengths and the compiler can work on several variables at a time. Neither
-allocates inside its loop, and both let other threads run.
+All take classical Runge–Kutta (RK4) steps. The first two are compiled once for a size and kept on
+disk, so their loops have fixed lengths and the compiler can work on several variables at a time.
+None allocates inside its loop, and all let other threads run.
 """
 
 from collections.abc import Callable
@@ -105,7 +105,8 @@ def slow_only(K: int) -> Callable[..., None]:
 
     @compiled
     def advance(
-        x: Array, noise: Array, F: float, mean: Array, scale: Array, low: float, spacing: float,
+        x: Array, noise: Array, F: float, damping: float,
+        mean: Array, scale: Array, low: float, spacing: float,
         amplitude: float, carry: complex, shocks: Array, dt: float, every: int, x_out: Array,
     ) -> None:  # fmt: skip
         start, end, trial = x.copy(), x.copy(), x.copy()
@@ -128,7 +129,7 @@ def slow_only(K: int) -> Callable[..., None]:
                         kick[k] = size * noise[k].real
                     forcing = look_up(mean, below, past, left, k, right) + kick[k]
                     advection = (trial[right] - trial[(k - 2) % K]) * trial[left]
-                    rate[k] = advection - trial[k] + F + forcing
+                    rate[k] = advection - damping * trial[k] + F + forcing
                 for k in range(K):
                     end[k] += WEIGHT[stage] * dt * rate[k]
                     trial[k] = start[k] + REACH[stage] * dt * rate[k]
@@ -136,3 +137,26 @@ def slow_only(K: int) -> Callable[..., None]:
                 x[k] = start[k] = trial[k] = x_out[step // every, k] = end[k]
 
     return advance
+
+
+@compiled
+def held_step(x: Array, forcing: Array, F: float, dt: float, limit: float) -> bool:
+    """One step of each member, in place, with the forcing held. Is every value within the limit?"""
+    K = x.shape[1]
+    X, rate, end = np.empty(K + 3), np.empty(K), np.empty(K)  # X has ghost cells, as above
+    is_within = True
+    for member in range(len(x)):
+        for k in range(K):
+            X[k + 2] = end[k] = x[member, k]
+        for stage in range(4):
+            X[1], X[K + 2] = X[K + 1], X[2]
+            X[0] = X[K]
+            for k in range(K):
+                rate[k] = (X[k + 3] - X[k]) * X[k + 1] - X[k + 2] + F + forcing[member, k]
+            for k in range(K):
+                end[k] += WEIGHT[stage] * dt * rate[k]
+                X[k + 2] = x[member, k] + REACH[stage] * dt * rate[k]
+        for k in range(K):
+            x[member, k] = end[k]
+            is_within &= abs(end[k]) <= limit
+    return is_within

@@ -4,14 +4,17 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from math import ceil
 from typing import Any, TypeVar
 
 from tqdm import tqdm
 
-from course_lib._internal.arrays import require_between
+from course_lib._internal.arrays import Array, require_between
 
 SNAPSHOT = 0.05  # time between the snapshots of a long run
+STEP = 0.005
 BURN_IN = 20.0  # time allowed for reaching the attractor
+STD_PER_STEP = 3.0
 MAX_BYTES = 4_000_000_000
 
 Result = TypeVar("Result")
@@ -19,6 +22,10 @@ Result = TypeVar("Result")
 
 class UnstableRun(ValueError):
     """A run blew up, or left the states on which its model can be trusted."""
+
+    def __init__(self, message: str = "", time: float | None = None) -> None:
+        super().__init__(message)
+        self.time = time  # since a closed model's start, with its burn-in
 
 
 def pieces(total: int, size: int, unit: str) -> Iterator[tuple[int, int]]:
@@ -49,6 +56,16 @@ def whole_multiple(span: float, step: float, name: str) -> int:
     if count < 1 or abs(count * step - span) > 1e-9 * span:
         raise ValueError(f"{name} must be a whole multiple of {step:g}, not {span:g}")
     return count
+
+
+def steps_in(span: float, step: float, name: str) -> int:
+    """As `whole_multiple`, for a span that may be 0."""
+    return whole_multiple(span, step, name) if span != 0 else 0
+
+
+def long_step(states: Array, least: int) -> float:
+    """At least this many steps to a snapshot, and more for large states, which move faster."""
+    return SNAPSHOT / (least * ceil(states.std() / STD_PER_STEP))
 
 
 def require_room(values: int) -> None:
