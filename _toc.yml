@@ -51,6 +51,7 @@ parts:
   - caption: Research
     chapters:
       - file: book/14-super-resolution
+      - file: book/15-your-closure
         sections:
           - file: exercises/14-super-resolution
   - caption: Reference

@@ -8,7 +8,7 @@ from itertools import filterfalse
 
 TITLES = """one-to-many laws-and-samples projection residuals ceiling likelihood
 variance-suppression densities-and-moments samplers two-branch-study lorenz96-barrier
-lorenz96-crossing real-data super-resolution"""
+lorenz96-crossing real-data super-resolution your-closure"""
 # These are cut from the ends of a name, so none of them may be a likely name itself.
 LABELS = """hw homework assignments? assign asgn ps psets? problem-sets? problems? exercises? ex
 labs? sheet week chapter part task untitled notebooks? submissions? submitted resubmissions?
