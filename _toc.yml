@@ -51,9 +51,11 @@ parts:
   - caption: Research
     chapters:
       - file: book/14-super-resolution
-      - file: book/15-your-closure
         sections:
           - file: exercises/14-super-resolution
+      - file: book/15-your-closure
+        sections:
+          - file: exercises/15-your-closure
   - caption: Reference
     chapters:
       - file: book/refresher
