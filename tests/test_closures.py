@@ -235,12 +235,15 @@ def test_calibration_weighs_an_error_of_x_four_times_that_of_the_energy(monkeypa
     assert calibration.calibrate(Marked(error), Dials.TRUTH, seed=0).memory == chosen
 
 
-def test_calibration_adds_no_noise_that_spoils_the_timing_of_x():
+@pytest.mark.parametrize("survives", [0, 3000])
+def test_calibration_leaves_a_closure_alone_if_noise_spoils_the_timing_of_x(survives):
     class Fragile(Dials):
         def rollout(self, duration, seed):
-            return l96.Rollout(self.TRUTH + 0.5 * self.NOISE * (self.amplitude > 0))
+            is_spoiled = self.amplitude > 0 and duration > survives
+            return l96.Rollout(self.TRUTH + 0.5 * self.NOISE * is_spoiled)
 
-    assert calibration.calibrate(Fragile("fragile"), Dials.TRUTH, seed=0).amplitude == 0
+    found = calibration.calibrate(Fragile(survives), Dials.TRUTH, seed=0)
+    assert (found.amplitude, found.shift, found.drag) == (0, 0, 0)
 
 
 def test_noise_is_new_at_each_step_unless_a_memory_is_given():

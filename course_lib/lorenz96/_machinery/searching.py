@@ -25,6 +25,8 @@ def search(quiet: Closure, attempt: Callable[..., tuple[float, Closure]]) -> dic
     """The best dials. `attempt` gives a candidate's error, and the candidate with its amplitude."""
 
     def best_of(candidates: list[Closure], durations: Sequence[float]) -> Closure:
+        if not candidates[0].amplitude:  # no noise would do, so there is nothing left to tune
+            return quiet
         results = in_threads(partial(attempt, durations=durations), candidates)
         error, best = min(results, key=itemgetter(0))
         return best if error < np.inf else quiet
@@ -35,8 +37,7 @@ def search(quiet: Closure, attempt: Callable[..., tuple[float, Closure]]) -> dic
 
     kinds = product(MEMORIES, FREQUENCIES)
     best = best_of([quiet.with_noise(FIRST_AMPLITUDE, *kind) for kind in kinds], NOISE_RUNS)
-    if best.amplitude:
-        best = trim(best)
-        best = trim(best_of([best.with_dials(frequency=f) for f in FREQUENCIES], SECOND_RUNS))
-        best = best_of([best], LAST_RUNS)
+    best = trim(best)
+    best = trim(best_of([best.with_dials(frequency=f) for f in FREQUENCIES], SECOND_RUNS))
+    best = best_of([best], LAST_RUNS)
     return {dial: getattr(best, dial) for dial in DIALS}
