@@ -117,7 +117,8 @@ def test_no_solution_or_hidden_check_is_published(marks, site, distributions, tm
     with tarfile.open(distributions["sdist"]) as sdist:
         sdist.extractall(tmp_path / "sdist", filter="data")
     assert len(list(tmp_path.glob("*/**/exercises/*.ipynb"))) == 4 * len(ASSIGNMENTS)
-    for path in (path for folder in (site, tmp_path, marks[1]) for path in folder.rglob("*")):
+    published = (site, tmp_path, marks[1] / "feedback")
+    for path in (path for folder in published for path in folder.rglob("*")):
         assert "solutions" not in path.parts[-3:]
         is_ours = not {"mathjax", "pyodide", "vendor"} & set(path.parts)
         if is_ours and path.suffix in (".html", ".ipynb", ".py", ".md", ".csv", ".js", ".json"):

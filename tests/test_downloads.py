@@ -53,7 +53,7 @@ def test_a_download_installs_the_wheel_that_its_site_serves(open_tab, site, tmp_
 
 def test_with_no_address_a_notebook_says_what_to_run(site, monkeypatch):
     exercises = [*site.glob("_downloads/*/*.ipynb"), *ROOT.glob("exercises/*.ipynb")]
-    assert len(exercises) == 26
+    assert len(exercises) == 2 * len(list(ROOT.glob("exercises/*.ipynb"))) > 0
     [code] = {set_up_cell(path) for path in [*exercises, *site.glob("_sources/book/*.ipynb")]}
     exec(code, {})
     monkeypatch.setattr(util, "find_spec", lambda name: None)

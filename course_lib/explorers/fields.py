@@ -89,7 +89,7 @@ def enlarging(field: GaussianField = RING, blocks: Sequence[int] = (2, 4, 8, 16,
         "Three ways to enlarge a field",
         [
             Slider("blocks", "blocks", blocks, field.coarse),
-            Slider("model", "model", outputs(blocks[0])),
+            Slider("model", "model", outputs(blocks[0]), "exact"),
             Slider("draw", "draw", DRAWS),
         ],
         [
@@ -130,7 +130,7 @@ def field_samplers(
     return Explorer(
         "What each loss draws",
         [
-            Slider("model", "model", samplers),
+            Slider("model", "model", samplers, list(samplers)[-1]),
             Slider("case", "case", cases),
             Slider("draw", "draw", DRAWS),
         ],
