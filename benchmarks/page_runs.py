@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import nbformat
 from browser import ROOT
 
-from course_tools.analysis.steps import words_in
+from course_tools.analysis.steps import steps_of
 from course_tools.grading.assignments import read_assignment
 from course_tools.kernel.needs import without_demonstration
 
@@ -69,7 +69,8 @@ def problem_trials(site):
             known = (ROOT / f"tests/wrong_answers/{path.name[:2]}.toml").read_text("utf-8")
             yield Trial("stub", cells, key)
             # A reader writes the answer, and not the solution's demonstration of it.
-            solution, checked = solution.replace(call, ""), frozenset(words_in(cell["check"]))
+            solution = solution.replace(call, "")
+            checked = frozenset().union(*(step.reads for step in steps_of(cell["check"])))
             code = f"{start}\n{without_demonstration(solution, solution, checked)}"
             yield Trial("solution", edited(cells, {key: code}), key)
             for wrong in tomllib.loads(known)[key]:

@@ -113,14 +113,20 @@ def test_a_check_names_the_mistake(code, verdict):
 
 
 def test_a_check_passes_over_the_demonstration_that_was_handed_out():
-    stub = "K = 2\ndef double(x): ...\nslow = print('slow')\nprint(double(4))"
+    stub = "K = 2\ndef double(x): ...\nslow = print('slow')\nprint(double(4), end=';')"
     code = stub.replace("...", "return K * x") + "\nprint('mine')"
     cells = [IMPORTS, Cell("p", "attempt", stub, code, CHECK, ["double"])]
-    assert run(cells, "p")["output"] == "slow\n8\nmine\n"
+    assert run(cells, "p")["output"] == "slow\n8;mine\n"
     result = run(cells, "p", check=True)
     assert (result["passed"], result["output"]) == (True, "mine\n")
     cells[1] = replace(cells[1], edited=code + "\n1 / 0")
     assert run(cells, "p", check=True)["error"].startswith("Line 6")
+
+
+def test_a_line_that_a_check_keeps_has_all_that_it_reads():
+    stub = "double = ...\nvalues = [1, 2]\nfor k in values:\n    print(k)\nk = 2"
+    cells = [IMPORTS, Cell("p", "attempt", stub, f"{stub}\ndouble = lambda x: k * x", CHECK)]
+    assert run(cells, "p", check=True)["passed"]
 
 
 def test_a_problem_runs_only_what_it_takes_from_the_chapter():

@@ -3,7 +3,6 @@
 import ast
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -59,15 +58,31 @@ def without_demonstration(code: str, handed_out: str, answers: frozenset[str]) -
     given, lines = {line.step.code for line in _lines_of(handed_out)}, lines_of(code)
     if any(line.step.kind == "unreadable" for line in lines):
         return code
-    wanted = answers.union(*(line.step.reads for line in lines if line.step.code not in given))
-    setting = {line.step.code for line in lines if line.step.binds & wanted}
-    idle = given - setting - {line.step.code for line in needed(lines, "", wanted)}
+    kept, count = [line for line in lines if line.step.code not in given], -1
+    while count < len(kept):  # whatever is kept must keep all that it reads
+        count = len(kept)
+        wanted = answers.union(*(line.step.reads for line in kept))
+        relied_on = [*kept, *needed(lines, "", wanted)]
+        kept = [line for line in lines if line in relied_on or line.step.binds & wanted]
+    idle = given - {line.step.code for line in kept}
+    return _blanked(code, idle)
+
+
+def _blanked(code: str, idle: set[str]) -> str:
+    try:
+        body = statements.parse(code).body
+    except SyntaxError:  # it has a magic, which running it will report
+        return code
+    if any(statement.col_offset for statement in body):  # two statements share a line
+        return code
     rows = code.split("\n")
-    with suppress(SyntaxError):
-        for statement in statements.parse(code).body:
-            start, end = statement.lineno - 1, statement.end_lineno or 0
-            if ast.unparse(statement) in idle and ";" not in "".join(rows[start:end]):
-                rows[start:end] = [""] * (end - start)
+    for statement in body:
+        if ast.unparse(statement) in idle:
+            first = min(
+                each.lineno for each in [statement, *getattr(statement, "decorator_list", [])]
+            )
+            end = statement.end_lineno or first
+            rows[first - 1 : end] = [""] * (end - first + 1)
     return "\n".join(rows)
 
 
