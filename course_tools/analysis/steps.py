@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -32,6 +33,11 @@ def steps_of(source: str) -> tuple[Step, ...]:
     except UNREADABLE:  # running it will give the message
         names = frozenset("".join(groups) for groups in DEFINITION.findall(source))
         return (Step(source, binds=names, kind="unreadable"),)
+
+
+def data_names(steps: Iterable[Step]) -> set[str]:
+    """Names that are neither modules nor functions, so that a call may alter them."""
+    return {name for step in steps if step.kind == "other" for name in step.binds}
 
 
 def words_in(code: str) -> set[str]:

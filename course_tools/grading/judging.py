@@ -12,11 +12,12 @@ import numpy as np
 
 from course_lib._internal.answers import NO_RETURN, watched
 from course_tools.analysis.statements import is_idle_import, parse
+from course_tools.analysis.steps import words_in
 from course_tools.grading.assignments import Assignment, Question
 
 SHOWN = "Wrong"  # only a hidden check's message that opens so is meant for students
 UNNAMED = "A hidden check failed. Does your answer work in general?"
-OUT_OF_TIME, CRASH, NO_PACKAGE = "time", "crash", "ModuleNotFoundError"
+OUT_OF_TIME, CRASH = "time", "crash"
 
 
 class StudentError(Exception):
@@ -143,7 +144,7 @@ def _set_up(given: str, checks: str) -> dict[str, Any]:
     """The set-up's names, without importing what is there only for the student's use."""
     statements = parse(given).body
     rest = [each for each in statements if not isinstance(each, ast.Import | ast.ImportFrom)]
-    words = set(re.findall(r"\w+", "\n".join([checks, *map(ast.unparse, rest)])))
+    words = words_in("\n".join([checks, *map(ast.unparse, rest)]))
     names: dict[str, Any] = {}
     for statement in statements:
         if not is_idle_import(statement, words):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from course_tools.analysis.steps import Step, steps_of
+from course_tools.analysis.steps import Step, data_names, steps_of
 from course_tools.grading.assignments import HEADING, PUBLIC, Assignment, Question
 from course_tools.grading.notebooks import HandedCell, uncommented
 
@@ -75,8 +75,7 @@ class Program:
 
     @cached_property
     def _data(self) -> set[str]:
-        """Names that are neither modules nor functions, so that a call may alter them."""
-        return {name for line in self._all if line.step.kind == "other" for name in line.step.binds}
+        return data_names(line.step for line in self._all)
 
     def _set_up(self) -> list[Line]:
         steps = [step for source in self._assignment.given for step in steps_of(source)]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from course_tools.analysis import statements
-from course_tools.analysis.steps import Step, steps_of
+from course_tools.analysis.steps import Step, data_names, steps_of
 
 DRAWN_IN_JUPYTER = {"figures", "explorers"}
 ONLY_SHOW = {*DRAWN_IN_JUPYTER, "print", "plot", "histogram"}
@@ -39,7 +39,7 @@ def needed(earlier: list[Line], code: str, also: Iterable[str] = ()) -> list[Lin
     """The earlier lines that `code` relies on, or that the names in `also` do after it has run."""
     own = lines_of(code)
     everything = [*earlier, *own]
-    data = data_names(everything)
+    data = data_names(line.step for line in everything)
     generators = generator_names(everything)
     wanted, taken = _through_functions(also, everything), []
     for index in reversed(range(len(everything))):
@@ -84,11 +84,6 @@ def _blanked(code: str, idle: set[str]) -> str:
             end = statement.end_lineno or first
             rows[first - 1 : end] = [""] * (end - first + 1)
     return "\n".join(rows)
-
-
-def data_names(lines: list[Line]) -> set[str]:
-    """Names that are neither modules nor functions, so that a call may alter them."""
-    return {name for line in lines if line.step.kind == "other" for name in line.step.binds}
 
 
 def generator_names(lines: list[Line]) -> set[str]:

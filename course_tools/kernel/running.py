@@ -11,6 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from course_lib._internal.answers import UNFINISHED
+from course_tools.analysis.steps import data_names
 from course_tools.kernel import needs, tracebacks
 from course_tools.kernel.cells import Cell
 from course_tools.kernel.imports import NeedsJupyter
@@ -18,7 +20,6 @@ from course_tools.kernel.needs import Line
 from course_tools.kernel.output import Output, capped
 from course_tools.kernel.plots import Figure
 
-NOT_ATTEMPTED = "Not attempted yet. Replace `raise NotImplementedError` with your code."
 NOT_REDRAWN = "[The book's figure is redrawn only in Jupyter. Here, try plot(x, y).]"
 ONLY_IN_THE_PAGE = "{} exists only in the page. The grader lacks it: call it outside your answer."
 DRAWING = ("plot", "histogram")
@@ -79,7 +80,7 @@ class Run:
 
     def prepare(self, lines: list[Line], among: list[Line]) -> None:
         """Run lines silently. One that fails matters only if what it makes is then asked for."""
-        data, generators = needs.data_names(among), needs.generator_names(among)
+        data, generators = data_names(line.step for line in among), needs.generator_names(among)
         names = self.names
         for line in lines:
             file = tracebacks.EARLIER.format(hash(line.step.code))
@@ -160,7 +161,7 @@ def _failure(error: BaseException, is_check: bool) -> dict[str, Any]:
     if isinstance(error, NeedsJupyter):
         return {"verdict": error.msg, "jupyter": True}
     if is_check and isinstance(error, NotImplementedError):
-        return {"verdict": NOT_ATTEMPTED}
+        return {"verdict": UNFINISHED}
     if is_check and isinstance(error, AssertionError) and not tracebacks.is_in_their_code(error):
         return {"verdict": capped(f"Not yet. {error}")}
     verdict = {"verdict": "Not yet. Checking your answer raised an error."} if is_check else {}
